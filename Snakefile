@@ -1,0 +1,60 @@
+import sys
+
+from snakemake.utils import min_version
+
+from voicemill.corpus.records import WORK_FORMAT
+from voicemill.training.layout import DATA_FILES
+from voicemill.workflow import hooks
+from voicemill.workflow.job import COMMAND
+from voicemill.workflow.project import as_json
+from voicemill.workflow.rounds import Rounds
+
+min_version("9.27")
+
+project = hooks.open_project(workflow)
+settings = project.settings
+rounds = Rounds(project, checkpoints)
+
+# COMMAND reads these four.
+PYTHON = sys.executable
+SCRIPTS = f"{workflow.basedir}/scripts"
+RECORDINGS = settings.recordings
+RESULTS = settings.results
+
+WORK = project.work
+LOGS = RESULTS / "logs"
+
+
+wildcard_constraints:
+    speaker="[a-z0-9_-]+",
+    batch="[a-z0-9]+",
+    model="[a-f0-9]+",
+    round="[1-9][0-9]*",
+
+
+include: "rules/models.smk"
+include: "rules/recordings.smk"
+include: "rules/speakers.smk"
+include: "rules/corpus.smk"
+include: "rules/training.smk"
+
+
+rule corpus:
+    input:
+        rules.tables.output,
+        rules.data_folder.output,
+        rounds.wav_folders,
+    localrule: True
+
+
+rule voice:
+    input:
+        rules.export.output,
+        rules.tables.output,
+        rounds.wav_folders,
+    default_target: True
+    localrule: True
+
+
+onsuccess:
+    hooks.finish(project, workflow)

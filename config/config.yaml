@@ -1,0 +1,50 @@
+# Voicemill's settings, with their defaults. Keep only the keys that you change, if you like.
+# Paths are relative to the folder that you run in.
+version: 1
+
+recordings: recordings       # holds <speaker>/**/<audio or video>; never written to
+results: results
+language: en
+sample_rate: 22050           # or 24000
+
+clean:
+  highpass_hz: 50
+  lowpass_hz: 10000
+  loudness_lufs: -23
+  denoise: false             # it leaves metallic artefacts that the model would learn
+
+segment:
+  min_seconds: 2
+  max_seconds: 12
+
+select:
+  count: 50                  # speakers in the voice, or "all"
+  seconds_per_speaker: 120   # or "all"
+  min_seconds: 60            # an eligible speaker has this much, or seconds_per_speaker if that is less
+  min_utterances: 20
+  min_voiced_ratio: 0.45     # voiced share of the speech; pauses do not count
+  order: lowest              # which median pitches win: lowest, highest, or spread (over the range)
+  min_f0_hz: null            # allowed range of the median pitch
+  max_f0_hz: null
+  include: []                # selected first, whatever their pitch and however few their clips
+  exclude: []                # never selected
+
+transcribe:
+  model: openai/whisper-small   # hub name or folder, in Transformers' or CTranslate2's format
+
+text:
+  spell_numbers: true        # false leaves digits in the text, for eSpeak to read
+
+split:
+  seed: 0
+  validation_share: 0.05     # of each speaker's clips
+
+train:
+  recipe: espnet
+  max_minutes: 120           # of training steps, summed over resumes; raise it to train on
+  batch_size: auto           # or a number of clips
+  espnet_config: null        # a YAML file of ESPnet options, laid over the recipe
+
+# Overrides of clean, segment and transcribe for single speakers, such as
+#   ann: {segment: {max_seconds: 8}}
+speakers: {}

@@ -1,0 +1,81 @@
+# The rules over all speakers. voicemill.workflow.rounds explains the two checkpoints.
+
+
+checkpoint select_speakers:
+    input:
+        project.speaker_files("pitch.json"),
+    output:
+        WORK / "selection/round0/selection.json",
+    log:
+        LOGS / "select_speakers.log",
+    params:
+        as_json(lambda w: dict(select=settings.select, speakers=project.names)),
+    shell:
+        COMMAND
+
+
+checkpoint confirm_speakers:
+    input:
+        project.speaker_files("pitch.json"),
+        rounds.to_confirm,
+    output:
+        WORK / "selection/round{round}/selection.json",
+    log:
+        LOGS / "confirm_speakers/{round}.log",
+    params:
+        as_json(lambda w: dict(select=settings.select, speakers=project.names)),
+    shell:
+        COMMAND
+
+
+rule gather:
+    input:
+        project.speaker_files("ranking.json"),
+        rounds.to_gather,
+    output:
+        WORK / "gathered.json",
+    log:
+        LOGS / "gather.log",
+    params:
+        as_json(lambda w: dict(speakers=project.names, loose_files=project.loose_files)),
+    shell:
+        COMMAND
+
+
+rule text:
+    input:
+        rules.gather.output,
+    output:
+        project.corpus_file,
+    log:
+        LOGS / "text.log",
+    params:
+        as_json(lambda w: dict(spell_numbers=settings.text.spell_numbers)),
+    shell:
+        COMMAND
+
+
+rule tables:
+    input:
+        rules.text.output,
+    output:
+        RESULTS / "corpus/utterances.tsv",
+        RESULTS / "corpus/speakers.tsv",
+        RESULTS / "corpus/rejected.tsv",
+    log:
+        LOGS / "tables.log",
+    shell:
+        COMMAND
+
+
+rule data_folder:
+    input:
+        rules.text.output,
+    output:
+        [RESULTS / "espnet" / name for name in DATA_FILES],
+    log:
+        LOGS / "data_folder.log",
+    params:
+        as_json(lambda w: dict(split=settings.split)),
+    shell:
+        COMMAND

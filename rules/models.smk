@@ -1,0 +1,25 @@
+# Models are fetched where Snakemake runs: a cluster's compute nodes are often offline.
+
+
+rule fetch_whisper:
+    output:
+        directory(WORK / "models/whisper-{model}"),
+    log:
+        LOGS / "fetch_whisper/{model}.log",
+    params:
+        as_json(lambda w: dict(model=project.whisper_models[w.model])),
+    localrule: True
+    priority: 1
+    shell:
+        COMMAND
+
+
+rule fetch_speaker_encoder:
+    output:
+        WORK / "models/speaker_encoder.onnx",
+    log:
+        LOGS / "fetch_speaker_encoder.log",
+    localrule: True
+    priority: 1
+    shell:
+        COMMAND

@@ -1,0 +1,63 @@
+# One job for each speaker. None reads the selection, so a change to one speaker reruns no other.
+SPEAKER = WORK / "speakers/{speaker}"
+
+
+rule rank:
+    input:
+        lambda w: project.batch_files(w.speaker, "clips.json"),
+        project.cleaned,
+        rules.fetch_speaker_encoder.output,
+    output:
+        SPEAKER / "ranking.json",
+    log:
+        LOGS / "rank/{speaker}.log",
+    params:
+        as_json(lambda w: dict(quota=settings.select.quota)),
+    shell:
+        COMMAND
+
+
+rule pitch:
+    input:
+        rules.rank.output,
+        project.cleaned,
+    output:
+        SPEAKER / "pitch.json",
+    log:
+        LOGS / "pitch/{speaker}.log",
+    params:
+        as_json(lambda w: dict(speaker=project.names[w.speaker])),
+    shell:
+        COMMAND
+
+
+rule transcribe:
+    input:
+        project.whisper,
+        rules.fetch_speaker_encoder.output,
+        rules.rank.output,
+        project.cleaned,
+    output:
+        SPEAKER / "transcript.json",
+    log:
+        LOGS / "transcribe/{speaker}.log",
+    params:
+        as_json(lambda w: dict(quota=settings.select.quota, spell_numbers=settings.text.spell_numbers)),
+    threads: lambda w: project.transcribe_threads(workflow.cores)
+    shell:
+        COMMAND
+
+
+rule dump:
+    input:
+        rules.transcribe.output,
+        project.cleaned,
+    output:
+        directory(RESULTS / "corpus/wavs/{speaker}"),
+        SPEAKER / "dump.json",
+    log:
+        LOGS / "dump/{speaker}.log",
+    params:
+        as_json(lambda w: dict(speaker=project.names[w.speaker])),
+    shell:
+        COMMAND

@@ -1,0 +1,47 @@
+rule key_check:
+    input:
+        rules.data_folder.output,
+        rules.text.output,
+        rounds.wav_folders,
+    output:
+        WORK / "key_check.txt",
+    log:
+        LOGS / "key_check.log",
+    params:
+        as_json(lambda w: dict(recipe=project.recipe, rate=settings.sample_rate)),
+    shell:
+        COMMAND
+
+
+# Checkpoints go to results/training/, undeclared: Snakemake deletes a job's outputs before it starts.
+# If this corpus and recipe are already trained for long enough, the job only points to that model.
+rule train:
+    input:
+        rules.data_folder.output,
+        rules.text.output,
+        rules.key_check.output,
+    output:
+        WORK / "trained.json",
+    log:
+        LOGS / "train.log",
+    params:
+        as_json(lambda w: dict(recipe=project.recipe, train=settings.train)),
+    threads: workflow.cores
+    shell:
+        COMMAND
+
+
+rule export:
+    input:
+        rules.train.output,
+        rules.text.output,
+    output:
+        RESULTS / "voice/voice.onnx",
+        RESULTS / "voice/voice.onnx.json",
+        RESULTS / "voice/training.json",
+    log:
+        LOGS / "export.log",
+    params:
+        as_json(lambda w: dict(spell_numbers=settings.text.spell_numbers)),
+    shell:
+        COMMAND

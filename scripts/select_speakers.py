@@ -1,0 +1,8 @@
+from voicemill.config import SelectSettings
+from voicemill.corpus.records import SpeakerStats
+from voicemill.corpus.selection import select_speakers
+from voicemill.workflow.job import running
+
+with running() as job:
+    stats = [SpeakerStats.load(path) for path in job.inputs("pitch.json")]
+    select_speakers(stats, SelectSettings(**job.params["select"]), {}).save(job.output[0])

@@ -1,0 +1,6 @@
+from voicemill.corpus.records import Corpus
+from voicemill.corpus.text import add_text
+from voicemill.workflow.job import running
+
+with running() as job:
+    add_text(Corpus.load(job.input[0]), job.params["spell_numbers"]).save(job.output[0])

@@ -1,0 +1,3 @@
+from voicemill.cli import main
+
+main()

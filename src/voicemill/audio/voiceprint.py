@@ -1,0 +1,43 @@
+"""Voiceprints from Resemblyzer's speaker encoder, run by ONNX Runtime."""
+
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from faster_whisper.feature_extractor import FeatureExtractor
+
+from voicemill.audio.levels import ANALYSIS_RATE, Samples, power_spectrogram
+
+# What the encoder was trained on: 1.6 s of 40 mel bands (power, no log) every 10 ms, at -30 dBFS.
+MEL_BANDS = 40
+FFT_SIZE = 400
+HOP = 160
+MOMENT_FRAMES = 160
+LEVEL = 10 ** (-30 / 20)
+MOMENT_STEP = 100
+
+
+def unit(vectors: Samples) -> Samples:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+
+
+class SpeakerEncoder:
+    def __init__(self, model: Path, threads: int = 1) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+        self._mel = FeatureExtractor.get_mel_filters(ANALYSIS_RATE, FFT_SIZE, MEL_BANDS).astype(np.float32).T
+
+    def moments(self, samples: Samples) -> Samples:
+        """Overlapping windows that cover the samples, edge to edge: (moments, MOMENT_FRAMES, MEL_BANDS)."""
+        samples = samples * np.float32(LEVEL / max(samples.std(), 1e-6))
+        mel = power_spectrogram(samples, FFT_SIZE, HOP) @ self._mel
+        mel = np.resize(mel, (max(len(mel), MOMENT_FRAMES), MEL_BANDS))  # a short clip repeats
+        slack = len(mel) - MOMENT_FRAMES
+        starts = np.linspace(0, slack, 1 + -(-slack // MOMENT_STEP)).round().astype(int)
+        return np.stack([mel[start : start + MOMENT_FRAMES] for start in starts])
+
+    def embed(self, clips: list[Samples]) -> list[Samples]:
+        """For each clip's moments, their unit vectors: (moments, 256). Many clips at once are faster."""
+        vectors = unit(self._session.run(None, {"mel": np.concatenate(clips)})[0])
+        return np.split(vectors, np.cumsum([len(moments) for moments in clips])[:-1])

@@ -1,0 +1,186 @@
+"""The schema of the settings. Their defaults and descriptions are in config/config.yaml."""
+
+import difflib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from voicemill.errors import VoicemillError, check_format
+from voicemill.paths import DEFAULT_CONFIG
+from voicemill.yaml_files import read_settings_file
+
+VERSION = 1
+
+Positive = Annotated[float, Field(gt=0)]
+Count = Annotated[int, Field(ge=1)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True)
+
+
+class CleanSettings(Section):
+    highpass_hz: Annotated[float, Field(ge=20, le=300)]
+    lowpass_hz: Annotated[float, Field(ge=3000, le=12000)]
+    loudness_lufs: Annotated[float, Field(ge=-36, le=-14)]
+    denoise: bool
+
+
+class SegmentSettings(Section):
+    # VITS trains on crops of 0.4 s, and Whisper hears 30 s at a time.
+    min_seconds: Annotated[float, Field(ge=0.5)]
+    max_seconds: Annotated[float, Field(ge=2, le=28)]
+
+    @model_validator(mode="after")
+    def _leave_room(self) -> Self:
+        if self.max_seconds < self.min_seconds + 1:
+            raise ValueError("max_seconds must be at least 1 more than min_seconds")
+        return self
+
+
+class Quota(Section):
+    """How much of one speaker is wanted, and how much is the least that will do."""
+
+    seconds_per_speaker: Positive | Literal["all"]
+    min_seconds: Annotated[float, Field(ge=0)]
+    min_utterances: Count
+
+    @property
+    def wanted_seconds(self) -> float:
+        return float("inf") if self.seconds_per_speaker == "all" else self.seconds_per_speaker
+
+    @property
+    def least_seconds(self) -> float:
+        return min(self.min_seconds, self.wanted_seconds)
+
+
+class SelectSettings(Quota):
+    count: Count | Literal["all"]
+    min_voiced_ratio: Annotated[float, Field(ge=0, le=1)]
+    order: Literal["lowest", "highest", "spread"]
+    min_f0_hz: Positive | None
+    max_f0_hz: Positive | None
+    include: list[str]
+    exclude: list[str]
+
+    @model_validator(mode="after")
+    def _agree(self) -> Self:
+        if self.min_f0_hz and self.max_f0_hz and self.min_f0_hz >= self.max_f0_hz:
+            raise ValueError("min_f0_hz must be below max_f0_hz")
+        if both := sorted(set(self.include) & set(self.exclude)):
+            raise ValueError(f"{', '.join(both)} cannot be in both include and exclude")
+        if self.count != "all" and len(set(self.include)) > self.count:
+            raise ValueError("include names more speakers than count allows")
+        return self
+
+    @property
+    def quota(self) -> Quota:
+        """The part that per-speaker stages read, so that the other settings rerun none of them."""
+        return Quota(**self.model_dump(include=set(Quota.model_fields)))
+
+
+class TranscribeSettings(Section):
+    model: Annotated[str, Field(min_length=1)]
+
+
+class TextSettings(Section):
+    spell_numbers: bool
+
+
+class SplitSettings(Section):
+    seed: int
+    validation_share: Annotated[float, Field(gt=0, le=0.5)]
+
+
+class TrainSettings(Section):
+    recipe: Literal["espnet"]
+    max_minutes: Positive
+    batch_size: Count | Literal["auto"]
+    espnet_config: Path | None
+
+
+class SpeakerSettings(Section):
+    """The sections that can differ between speakers."""
+
+    clean: CleanSettings
+    segment: SegmentSettings
+    transcribe: TranscribeSettings
+
+
+class Settings(SpeakerSettings):
+    version: int
+    recordings: Path
+    results: Path
+    language: Literal["en"]
+    sample_rate: Literal[22050, 24000]
+    select: SelectSettings
+    text: TextSettings
+    split: SplitSettings
+    train: TrainSettings
+    speakers: dict[str, SpeakerSettings]
+
+    def of(self, speaker: str) -> SpeakerSettings:
+        return self.speakers.get(speaker, self)
+
+
+def merged(base: Any, over: Any) -> Any:
+    """Lay `over` on `base`, mapping by mapping. An empty section changes nothing."""
+    if not isinstance(base, Mapping):
+        return over
+    if over is None:
+        return base
+    if not isinstance(over, Mapping):
+        return over
+    return {**base, **{key: merged(base.get(key), value) for key, value in over.items()}}
+
+
+def load_settings(files: Iterable[Path] = (), overrides: Mapping[str, Any] | None = None) -> Settings:
+    """The defaults, then each file, then the overrides from the command line."""
+    layers = [(str(path), read_settings_file(path)) for path in files]
+    if overrides:
+        layers.append(("--config", dict(overrides)))
+    values = defaults = read_settings_file(DEFAULT_CONFIG)
+    for _, layer in layers:
+        values = merged(values, layer)
+    source = " and ".join(name for name, _ in layers)
+    check_format(values["version"], VERSION, source)
+    try:
+        # Shared sections first, so that a fault in one is not reported again for every speaker.
+        Settings.model_validate({**values, "speakers": {}})
+        if isinstance(values["speakers"], Mapping):
+            shared = {name: values[name] for name in SpeakerSettings.model_fields}
+            values["speakers"] = {str(name): merged(shared, own) for name, own in values["speakers"].items()}
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        raise VoicemillError(f"Cannot use the settings in {source}:\n{_explain(error, defaults)}") from None
+
+
+def _explain(error: ValidationError, defaults: Mapping[str, Any]) -> str:
+    """One line for each key at fault."""
+    problems: dict[str, list[str]] = {}
+    found: dict[str, str] = {}
+    for fault in error.errors():
+        path = [str(part) for part in fault["loc"]]
+        prefix = path[:2] if path[0] == "speakers" else []
+        path = path[len(prefix) :][:2]  # deeper parts name the members of a union
+        if path and not isinstance(defaults.get(path[0]), Mapping):
+            path = path[:1]
+        key = ".".join(prefix + path)
+        if fault["type"] == "extra_forbidden":
+            siblings = defaults[path[0]] if len(path) == 2 else SpeakerSettings.model_fields if prefix else defaults
+            close = difflib.get_close_matches(path[-1], list(siblings), 1)
+            hint = f"Did you mean {close[0]}?" if close else f"The keys here are {', '.join(siblings)}."
+            problems[key] = [f"unknown key. {hint}"]
+        elif fault["type"] == "value_error":
+            problems[key] = [str(fault["ctx"]["error"])]
+        else:
+            wanted = fault["msg"].removeprefix("Input should be ").split(", unable to")[0]
+            wanted = {"model_type": "a mapping of keys", "path_type": "a path"}.get(fault["type"], wanted)
+            problems.setdefault(key, []).append(wanted)
+            found[key] = repr(fault["input"])
+    return "\n".join(
+        f"  {key}: should be {' or '.join(parts)}, not {found[key]}" if key in found else f"  {key}: {parts[0]}"
+        for key, parts in problems.items()
+    )

@@ -1,0 +1,1 @@
+"""From recordings to transcribed clips of the selected speakers."""

@@ -1,0 +1,149 @@
+"""Where to cut a recording into clips."""
+
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from voicemill.audio.activity import FRAME_SECONDS, Activity
+from voicemill.audio.levels import ANALYSIS_RATE, Samples, guard_peak
+from voicemill.config import SegmentSettings
+from voicemill.corpus.records import LONGEST_PAUSE, SENTENCE_PAUSE, SURE_PAUSE
+
+with warnings.catch_warnings():
+    warnings.simplefilter("ignore")  # pydub looks for an ffmpeg program, which is not needed here
+    from pydub import AudioSegment
+    from pydub.silence import detect_silence
+
+Span = tuple[float, float]
+Reader = Callable[[float, float], Samples]  # start and end in seconds -> samples at ANALYSIS_RATE
+
+MARGIN = 0.1  # of silence left at each edge
+
+
+@dataclass(frozen=True)
+class Cut:
+    start: float
+    end: float
+    pause_before: float
+    pause_after: float
+    pieces: Sequence[Span]
+
+    @property
+    def longest_pause(self) -> float:
+        return round(max((after[0] - before[1] for before, after in pairwise(self.pieces)), default=0), 3)
+
+    @property
+    def phrases(self) -> list[Span]:
+        """The parts between clear pauses, in seconds into the clip. The sound can change at such a pause."""
+        pauses = [(a[1], b[0]) for a, b in pairwise(self.pieces) if b[0] - a[1] >= 3 * MARGIN]
+        starts = [self.start, *(end - MARGIN for _, end in pauses)]
+        ends = [*(start + MARGIN for start, _ in pauses), self.end]
+        return [(start - self.start, end - self.start) for start, end in zip(starts, ends, strict=True)]
+
+
+def plan_cuts(activity: Activity, read: Reader, settings: SegmentSettings) -> tuple[list[Cut], list[Span]]:
+    """The clips of a recording, and the speech that is too short to make one."""
+    stretches = speech_stretches(activity)
+    pieces = [piece for stretch in stretches for piece in _split(stretch, activity, read, settings)]
+    return group(pieces, len(activity.level) * FRAME_SECONDS, settings)
+
+
+def speech_stretches(activity: Activity) -> list[Span]:
+    """Runs of speech between sure pauses. The detector finds them, and the level sets their edges."""
+    edges = np.flatnonzero(np.diff(activity.speech > 0.3, prepend=False, append=False)).reshape(-1, 2)
+    reach, around = round(0.15 / FRAME_SECONDS), round(1 / FRAME_SECONDS)
+    stretches: list[Span] = []
+    for first, last in edges.tolist():
+        if activity.speech[first:last].max() < 0.5:
+            continue
+        floor, loud = np.percentile(activity.level[max(0, first - around) : last + around], [10, 95])
+        threshold = np.clip(floor + 10, loud - 38, loud - 15)
+        near = max(0, first - reach)
+        heard = near + np.flatnonzero(activity.level[near : last + reach] > threshold)
+        if not len(heard):
+            continue
+        start, end = float(heard[0] * FRAME_SECONDS), float((heard[-1] + 1) * FRAME_SECONDS)
+        if stretches and start - stretches[-1][1] < SURE_PAUSE:
+            previous = stretches.pop()
+            start, end = min(start, previous[0]), max(end, previous[1])
+        stretches.append((start, end))
+    # Music trips the detector now and then, but does not hold it.
+    return [
+        (start, end)
+        for start, end in stretches
+        if activity.speech[round(start / FRAME_SECONDS) : round(end / FRAME_SECONDS)].mean() >= 0.45
+    ]
+
+
+def _split(stretch: Span, activity: Activity, read: Reader, settings: SegmentSettings) -> Iterator[Span]:
+    """Take pieces that fit a clip off the front of a stretch."""
+    start, end = stretch
+    longest = settings.max_seconds - 2 * MARGIN
+    while end - start > longest:
+        least = min(settings.min_seconds, longest / 2)
+        # The window is at least 0.4 s wide, even if that leaves a remainder too short to use.
+        window = start + least, min(start + longest, max(end - least, start + least + 0.4))
+        pause = _best_pause(read(*window), window[0]) or _quietest_point(activity, window)
+        yield start, pause[0]
+        start = pause[1]
+    yield start, end
+
+
+def _best_pause(samples: Samples, offset: float) -> Span | None:
+    pcm = (guard_peak(samples) * 32767).astype(np.int16).tobytes()
+    sound = AudioSegment(pcm, sample_width=2, frame_rate=ANALYSIS_RATE, channels=1)
+    pauses = detect_silence(sound, min_silence_len=100, silence_thresh=sound.dBFS - 18, seek_step=10)
+    if not pauses:
+        return None
+    first, last = max(pauses, key=lambda pause: pause[1] - pause[0])
+    return offset + first / 1000, offset + last / 1000
+
+
+def _quietest_point(activity: Activity, window: Span) -> Span:
+    first, last = (round(seconds / FRAME_SECONDS) for seconds in window)
+    smooth = np.convolve(activity.level[first:last], np.ones(8), "valid")
+    point = float(first + smooth.argmin() + 4) * FRAME_SECONDS
+    return point, point
+
+
+def group(pieces: Sequence[Span], duration: float, settings: SegmentSettings) -> tuple[list[Cut], list[Span]]:
+    """Join pieces into clips so that the least speech is lost and the cuts fall in the longest pauses."""
+    if not pieces:
+        return [], []
+    # pauses[i] lies before piece i. A clip may take half of a pause, and all of one at a recording's edge.
+    inner = [after[0] - before[1] for before, after in pairwise(pieces)]
+    pauses = [LONGEST_PAUSE, *inner, LONGEST_PAUSE]
+
+    def cut(first: int, last: int) -> Cut:
+        start = max(0.0, pieces[first][0] - min(MARGIN, pauses[first] / 2))
+        end = min(duration, pieces[last][1] + min(MARGIN, pauses[last + 1] / 2))
+        before, after = round(pauses[first], 3), round(pauses[last + 1], 3)
+        return Cut(round(start, 3), round(end, 3), before, after, pieces[first : last + 1])
+
+    # best[n] is the best score for the first n pieces, and where its last clip begins (None: piece dropped).
+    best: list[tuple[float, int | None]] = [(0.0, None)]
+    for last, (start, end) in enumerate(pieces):
+        options: list[tuple[float, int | None]] = [(best[last][0] - 0.3 - 2 * (end - start), None)]
+        for first in range(last, -1, -1):
+            clip = cut(first, last)
+            if clip.end - clip.start > settings.max_seconds + 1e-6:
+                break
+            if clip.end - clip.start >= settings.min_seconds:
+                options.append((best[first][0], first))
+            if pauses[first] > LONGEST_PAUSE:
+                break
+        score, begin = max(options, key=lambda option: option[0])
+        best.append((score + 3 * (min(pauses[last + 1], LONGEST_PAUSE) - SENTENCE_PAUSE), begin))
+
+    cuts, dropped, done = [], [], len(pieces)
+    while done:
+        if (begin := best[done][1]) is None:
+            dropped.append(pieces[done - 1])
+            done -= 1
+        else:
+            cuts.append(cut(begin, done - 1))
+            done = begin
+    return cuts[::-1], dropped[::-1]

@@ -1,0 +1,43 @@
+"""Reasons to distrust a clip's transcript."""
+
+import re
+from collections.abc import Sequence
+
+from voicemill.corpus.records import SURE_PAUSE
+from voicemill.corpus.records import Clip
+from voicemill.corpus.whisper import Word
+from voicemill.text.normalize import is_speakable
+from voicemill.text.phonemes import phonemize
+
+LEAST_CONFIDENCE = 0.75
+PHONEMES_PER_SECOND = (4, 36)  # with stress marks and spaces; people read at about 17
+UNEXPLAINED_SECONDS = 1.0  # of a clip that no word or pause accounts for
+SURE_EDGE_WORD = 0.9
+LOOP = re.compile(r"\b(\w+ )\1{3,}|\b((?:\w+ ){2,8}?)\2{2,}")
+
+
+def plain_words(text: str) -> str:
+    return "".join(f"{word} " for word in re.findall(r"\w+", text.lower()))
+
+
+def doubt(clip: Clip, words: Sequence[Word]) -> str | None:
+    """Why the clip's text may not be what was said. `clip.text` and its confidence come from `words`."""
+    if not is_speakable(clip.text):
+        return "no words heard"
+    if LOOP.search(plain_words(clip.text)):
+        return "the text loops"
+    pace = len(phonemize(clip.text)) / clip.seconds
+    if pace < PHONEMES_PER_SECOND[0]:
+        return "too few words for its length"
+    if pace > PHONEMES_PER_SECOND[1]:
+        return "too many words for its length"
+    # A word's time stretches over whatever Whisper skipped before it.
+    spare = max(word.end - word.start - 0.08 * len(word.text) for word in words) - clip.longest_pause
+    if max(spare, clip.seconds - words[-1].end) > UNEXPLAINED_SECONDS:
+        return "words are missing"
+    if (clip.confidence or 0) < LEAST_CONFIDENCE:
+        return f"confidence {clip.confidence:.2f}"
+    for pause, word in ((clip.pause_before, words[0]), (clip.pause_after, words[-1])):
+        if pause < SURE_PAUSE and word.probability < SURE_EDGE_WORD:
+            return "the cut may be inside a word"
+    return None

@@ -1,0 +1,25 @@
+"""Gather the speakers' results into one corpus."""
+
+from collections.abc import Mapping, Sequence
+
+from voicemill.corpus.records import Clips, Corpus, Ranking, Rejection, Selection, Utterances, not_needed
+
+
+def gather(
+    selection: Selection,
+    rankings: Mapping[str, Ranking],
+    transcripts: Mapping[str, Clips],
+    dumps: Mapping[str, Utterances],
+    loose_files: Sequence[str],
+) -> Corpus:
+    """Every stretch of every recording ends up as an utterance or as a rejection."""
+    rejected = {"": [Rejection(recording=name, reason="not in a speaker's folder") for name in loose_files]}
+    for verdict in selection.verdicts:
+        ranking = rankings[verdict.speaker]
+        last = transcripts.get(verdict.speaker)
+        rows = list(last.rejected) if last else ranking.rejected + not_needed(ranking.reserve)
+        if not verdict.selected:
+            rows += [clip.rejection("speaker not selected") for clip in (last or ranking).clips]
+        rejected[verdict.speaker] = sorted(rows, key=lambda row: (row.recording, row.start or 0))
+    utterances = [utterance for speaker in selection.selected for utterance in dumps[speaker].utterances]
+    return Corpus(verdicts=selection.verdicts, utterances=utterances, rejected=rejected)

@@ -1,0 +1,79 @@
+"""Who a folder's main speaker is, and how like them a clip sounds."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from voicemill.audio.levels import ANALYSIS_RATE, Samples
+from voicemill.audio.voiceprint import SpeakerEncoder, unit
+from voicemill.corpus.cleaned_audio import CleanedAudio
+from voicemill.corpus.records import Clip, Voiceprint
+
+SAMPLE_CLIPS = 48
+SAME_VOICE = 0.78  # cosine between two clips
+MEMBER = 0.8  # cosine between a clip and the centre
+# How far under the speaker's usual likeness a penalty begins, and where the clip is dropped.
+CLIP_SHORTFALL = (0.04, 0.13)
+MOMENT_SHORTFALL = (0.10, 0.20)
+
+
+class Listener:
+    def __init__(self, audio: CleanedAudio, encoder: SpeakerEncoder) -> None:
+        self._audio, self._encoder = audio, encoder
+        self._sampled: dict[tuple[str, float], Samples] = {}
+
+    def _embed(self, clips: Sequence[Clip]) -> list[Samples]:
+        known = dict(self._sampled)
+        if new := sorted((clip for clip in clips if clip.place not in known), key=lambda clip: clip.place):
+            moments = [self._encoder.moments(self._audio.read(clip, ANALYSIS_RATE)) for clip in new]
+            known.update(zip((clip.place for clip in new), self._encoder.embed(moments), strict=True))
+        return [known[clip.place] for clip in clips]
+
+    def main_speaker(self, clips: Sequence[Clip]) -> tuple[Voiceprint, list[Clip], float]:
+        """The voice heard longest, a sample of its clips, and its share of the time.
+
+        The sample is even over time, clean or not: the guest may have the better microphone.
+        """
+        ends = np.cumsum([clip.seconds for clip in clips])
+        marks = (np.arange(SAMPLE_CLIPS) + 0.5) / SAMPLE_CLIPS * ends[-1]
+        picked, votes = np.unique(np.searchsorted(ends, marks), return_counts=True)
+        sample = [clips[index] for index in picked]
+        moments = self._embed(sample)
+        self._sampled = {clip.place: own for clip, own in zip(sample, moments, strict=True)}
+        vectors = unit(np.stack([own.mean(axis=0) for own in moments]))
+
+        alike = vectors @ vectors.T >= SAME_VOICE
+        members = alike[(alike @ votes).argmax()]
+        # Noise shifts a voiceprint, so the cleaner members set the centre.
+        weights = votes / (0.25 + np.array([clip.penalty for clip in sample]))
+        for _ in range(3):
+            centre = unit((weights * members) @ vectors)
+            likeness = vectors @ centre
+            members = likeness >= min(MEMBER, likeness.max())
+        own = np.flatnonzero(members)
+        usual = np.quantile(
+            [(moments[index] @ centre).mean() for index in own], 0.5, weights=weights[own], method="inverted_cdf"
+        )
+        voiceprint = Voiceprint(centre=centre.round(5).tolist(), usual_likeness=round(float(usual), 3))
+        return voiceprint, [sample[index] for index in own], float(votes[own].sum() / votes.sum())
+
+    def compare(self, clips: Sequence[Clip], voiceprint: Voiceprint) -> list[str | None]:
+        """Measure the clips' likeness and add to their penalties. For each, the reason to drop it, if any."""
+        faults: list[str | None] = []
+        for clip, moments in zip(clips, self._embed(clips), strict=True):
+            likeness = moments @ np.array(voiceprint.centre)
+            clip.likeness, clip.least_likeness = round(float(likeness.mean()), 3), round(float(likeness.min()), 3)
+            whole = _ramp(voiceprint.usual_likeness - clip.likeness, *CLIP_SHORTFALL)
+            part = _ramp(voiceprint.usual_likeness - clip.least_likeness, *MOMENT_SHORTFALL)
+            clip.penalty = round(clip.penalty + max(0, whole, part), 3)
+            if whole > 1:
+                faults.append(f"other speaker: likeness {clip.likeness:.2f}")
+            elif part > 1:
+                faults.append(f"other speaker: likeness {clip.least_likeness:.2f} in part of the clip")
+            else:
+                faults.append(None)
+        return faults
+
+
+def _ramp(value: float, zero: float, one: float) -> float:
+    return (value - zero) / (one - zero)

@@ -1,0 +1,104 @@
+"""Fetching the corpus stages' models. Each is converted once per user, and copied into the results."""
+
+import logging
+import shutil
+import warnings
+from collections.abc import Callable
+from importlib.metadata import distribution
+from pathlib import Path
+
+from filelock import FileLock
+
+from voicemill.errors import VoicemillError
+from voicemill.files import digest, whole
+from voicemill.paths import cache_folder
+
+log = logging.getLogger(__name__)
+
+
+def _cached(name: str, build: Callable[[Path], None]) -> Path:
+    path = cache_folder() / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{path}.lock"):
+        if not path.exists():
+            with whole(path) as draft:
+                build(draft)
+    return path
+
+
+def fetch_whisper(model: str, target: Path) -> None:
+    """Put `model`, a hub name or a folder, at `target` in CTranslate2's format."""
+    with whole(target) as draft:
+        if Path(model).is_dir():
+            _convert_whisper(Path(model), draft)
+        else:
+            cached = _cached(f"whisper-{digest(model)}", lambda to: _convert_whisper(_download(model), to))
+            shutil.copytree(cached, draft)
+
+
+def _download(model: str) -> Path:
+    from huggingface_hub import snapshot_download
+
+    def download(*patterns: str) -> Path:
+        return Path(snapshot_download(model, allow_patterns=list(patterns)))
+
+    log.info("downloading %s", model)
+    try:
+        folder = download("*.json", "*.txt", "model.bin", "model.safetensors", "model-0*.safetensors")
+        # Most repositories hold the same weights in several formats, so the old one is a second choice.
+        return folder if any(folder.glob("model*")) else download("pytorch_model.bin", "pytorch_model-0*.bin")
+    except (OSError, ValueError) as error:
+        raise VoicemillError(
+            f"transcribe.model: {model} is not a folder, and could not be downloaded from Hugging Face "
+            f"({str(error).strip().splitlines()[0]}). Check the name and the network."
+        ) from None
+
+
+def _convert_whisper(source: Path, target: Path) -> None:
+    if (source / "model.bin").exists():
+        shutil.copytree(source, target, ignore=shutil.ignore_patterns(".*"), copy_function=shutil.copyfile)
+        return
+    from ctranslate2.converters import TransformersConverter
+    from transformers import AutoFeatureExtractor, AutoTokenizer, WhisperConfig
+
+    if WhisperConfig.get_config_dict(source)[0].get("model_type") != "whisper":
+        raise VoicemillError(
+            f"transcribe.model: {source} is not a Whisper model in Transformers' or CTranslate2's format."
+        )
+    log.info("converting %s", source)
+    TransformersConverter(str(source)).convert(str(target), quantization="int8")
+    AutoTokenizer.from_pretrained(source).backend_tokenizer.save(str(target / "tokenizer.json"))
+    AutoFeatureExtractor.from_pretrained(source).save_pretrained(target)
+
+
+def fetch_speaker_encoder(target: Path) -> None:
+    """Resemblyzer's encoder as ONNX, so that the jobs that use it need not import torch."""
+    with whole(target) as draft:
+        shutil.copyfile(_cached("speaker-encoder-1.onnx", _convert_speaker_encoder), draft)
+
+
+def _convert_speaker_encoder(target: Path) -> None:
+    import torch
+
+    from voicemill.audio.voiceprint import MEL_BANDS, MOMENT_FRAMES
+
+    class Encoder(torch.nn.Module):
+        def __init__(self) -> None:
+            super().__init__()
+            self.lstm = torch.nn.LSTM(MEL_BANDS, 256, 3, batch_first=True)
+            self.linear = torch.nn.Linear(256, 256)
+
+        def forward(self, mel: torch.Tensor) -> torch.Tensor:
+            """(B, frames, bands) -> (B, 256)"""
+            return self.linear(self.lstm(mel)[0][:, -1]).relu()
+
+    checkpoint = str(distribution("resemblyzer").locate_file("resemblyzer/pretrained.pt"))
+    weights = torch.load(checkpoint, map_location="cpu", weights_only=True)["model_state"]
+    encoder = Encoder()
+    encoder.load_state_dict({name: weights[name] for name in encoder.state_dict()})
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        example = (torch.zeros(1, MOMENT_FRAMES, MEL_BANDS),)
+        torch.onnx.export(
+            encoder, example, target, input_names=["mel"], dynamic_axes={"mel": {0: "batch"}}, dynamo=False
+        )

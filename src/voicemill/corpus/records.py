@@ -1,0 +1,157 @@
+"""The records that the corpus stages hand to each other."""
+
+from collections.abc import Iterable
+
+from pydantic import BaseModel
+
+from voicemill.files import Manifest
+
+# Raise this when a record changes, or a stage gives other results: all intermediates then rebuild.
+WORK_FORMAT = 1
+
+# Pauses, in seconds.
+SURE_PAUSE = 0.15  # a shorter silence can be a plosive inside a word
+SENTENCE_PAUSE = 0.45  # a longer pause is worth a cut
+LONGEST_PAUSE = 1.0  # inside a clip
+
+
+class Rejection(BaseModel):
+    """A file (no times) or a stretch of it that was left out."""
+
+    recording: str
+    start: float | None = None
+    end: float | None = None
+    reason: str
+
+
+class Recording(BaseModel):
+    """One cleaned recording, as a part of its batch's audio file."""
+
+    name: str  # relative to the recordings folder
+    offset: int  # samples
+    length: int
+    gain: float  # what the peak guard held back; readers apply it
+    damage: list[tuple[float, float]]
+
+
+class CleanedBatch(Manifest):
+    recordings: list[Recording] = []
+    rejected: list[Rejection] = []
+
+
+class Quality(BaseModel):
+    snr_db: float
+    hum_db: float
+    music_db: float
+    clipped_share: float
+    bandwidth_hz: float
+
+
+class Clip(BaseModel):
+    """A stretch of a recording. Each stage fills in what it measures."""
+
+    batch: str
+    recording: str
+    start: float
+    end: float
+    pause_before: float
+    pause_after: float
+    longest_pause: float
+    quality: Quality
+    penalty: float = 0  # the sum of its blemishes; 1 is about as bad as one that gets a clip dropped
+    likeness: float | None = None
+    least_likeness: float | None = None
+    text: str = ""
+    confidence: float | None = None
+    least_confidence: float | None = None
+
+    @property
+    def seconds(self) -> float:
+        return self.end - self.start
+
+    @property
+    def place(self) -> tuple[str, float]:
+        return self.recording, self.start
+
+    def rejection(self, reason: str) -> Rejection:
+        return Rejection(recording=self.recording, start=self.start, end=self.end, reason=reason)
+
+
+def total_seconds(clips: Iterable[Clip]) -> float:
+    return sum(clip.seconds for clip in clips)
+
+
+def not_needed(clips: Iterable[Clip]) -> list[Rejection]:
+    return [clip.rejection("not needed: better clips fill select.seconds_per_speaker") for clip in clips]
+
+
+class Clips(Manifest):
+    """What a stage kept, and everything that it and the stages before it left out."""
+
+    clips: list[Clip] = []
+    rejected: list[Rejection] = []
+
+
+class Voiceprint(BaseModel):
+    """The folder's main speaker."""
+
+    centre: list[float]
+    usual_likeness: float  # of their own speech to the centre
+
+
+class Ranking(Clips):
+    """One speaker's best clips, and the reserve in the order of its use."""
+
+    reserve: list[Clip] = []
+    voiceprint: Voiceprint | None = None
+
+
+class SpeakerStats(Manifest):
+    speaker: str
+    seconds: float
+    utterances: int
+    f0_median_hz: float | None = None
+    f0_p10_hz: float | None = None
+    f0_p90_hz: float | None = None
+    voiced_ratio: float | None = None
+
+
+class Verdict(SpeakerStats):
+    selected: bool
+    reason: str
+
+
+class Utterance(BaseModel):
+    """A kept clip with its WAV file."""
+
+    id: str
+    speaker: str
+    wav: str  # relative to the results folder
+    samples: int
+    digest: str  # so that a change to the sound alone reaches the stages that follow
+    clip: Clip
+    text: str = ""
+    phonemes: str = ""
+
+
+class Utterances(Manifest):
+    utterances: list[Utterance]
+
+
+class Selection(Manifest):
+    verdicts: list[Verdict]
+    transcribed: list[str]  # the speakers whose figures come from their transcribed clips
+
+    @property
+    def selected(self) -> list[str]:
+        return [verdict.speaker for verdict in self.verdicts if verdict.selected]
+
+    @property
+    def settled(self) -> bool:
+        """Whether every selected speaker is known to hold up after transcription."""
+        return set(self.selected) <= set(self.transcribed)
+
+
+class Corpus(Utterances):
+    verdicts: list[Verdict]
+    rejected: dict[str, list[Rejection]]  # by speaker

@@ -1,0 +1,27 @@
+"""The error that users see, and helpers for its wording."""
+
+from collections.abc import Iterable
+
+
+class VoicemillError(Exception):
+    """A fault that the user can mend. The message says what is wrong, where, and what to do."""
+
+
+def some(items: Iterable[object], limit: int = 10, separator: str = ", ") -> str:
+    """List the first few items, and count the rest."""
+    names = [str(item) for item in items]
+    rest = [f"and {len(names) - limit} more"] if len(names) > limit else []
+    return separator.join(names[:limit] + rest)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def check_format(found: object, known: int, source: object) -> None:
+    """Refuse a stored file whose format version this release does not know."""
+    if found != known:
+        raise VoicemillError(
+            f"{source} has format version {found}, and this Voicemill reads version {known}. "
+            "Upgrade Voicemill."
+        )

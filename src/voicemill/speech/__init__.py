@@ -1,0 +1,1 @@
+"""Speaking with a voice folder. Imports neither torch nor ESPnet."""

@@ -1,0 +1,1 @@
+"""The text front end, shared by training and speaking."""

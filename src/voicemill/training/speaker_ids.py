@@ -1,0 +1,38 @@
+"""The record of speaker ids. It only grows, and it is no rule's output, so nothing deletes it."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from voicemill.errors import VoicemillError, check_format
+from voicemill.files import read_json, write_json
+
+FORMAT = 1
+RECORD = "speaker_ids.json"
+
+
+def load_ids(results: Path) -> dict[str, int]:
+    record = results / RECORD
+    if not record.exists():
+        return {}
+    try:
+        stored = read_json(record)
+        check_format(stored["format"], FORMAT, record)
+        ids = {name: int(number) for name, number in stored["speakers"].items()}
+        if len(set(ids.values())) < len(ids) or min(ids.values(), default=0) < 0:
+            raise ValueError("an id is negative or stands twice")
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise VoicemillError(
+            f"The record of speaker ids, {record}, is damaged ({error}). Restore it from a backup, or from "
+            "speaker_id_map in voice.onnx.json."
+        ) from None
+    return ids
+
+
+def assign_ids(results: Path, speakers: Iterable[str]) -> dict[str, int]:
+    """The ids of everyone who was ever selected. Newcomers get the next free ones."""
+    ids = load_ids(results)
+    if new := sorted(set(speakers) - set(ids)):
+        first = max(ids.values(), default=-1) + 1
+        ids |= {name: number for number, name in enumerate(new, first)}
+        write_json(results / RECORD, {"format": FORMAT, "speakers": ids})
+    return ids

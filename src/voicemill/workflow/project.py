@@ -1,0 +1,128 @@
+"""One project's settings, recordings and paths, as the rules ask for them. Light to import."""
+
+import json
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from voicemill.config import Settings, SpeakerSettings, load_settings
+from voicemill.corpus.inventory import Inventory, Source, slug
+from voicemill.errors import VoicemillError, some
+from voicemill.files import digest, remove
+from voicemill.training.recipe import load_recipe
+
+LOOSE_FILES_LISTED = 300
+
+
+def project_settings(config_files: Iterable[Path], overrides: Mapping[str, Any] | None = None) -> Settings:
+    """./config.yaml if it is there, then the given files, then the overrides."""
+    local = Path("config.yaml")
+    files = {path.resolve(): path for path in [*([local] if local.exists() else []), *config_files]}
+    return load_settings(files.values(), overrides)
+
+
+def as_json(function: Callable[[Any], Mapping[str, Any]]) -> Callable[[Any], str]:
+    """A rule's parameters as one argument. A change to any of them makes the rule's outputs stale."""
+    return lambda wildcards: json.dumps(function(wildcards), default=to_jsonable_python, sort_keys=True)
+
+
+class Project:
+    def __init__(self, settings: Settings, is_preview: Callable[[], bool]) -> None:
+        self.settings, self.is_preview = settings, is_preview
+        self.results = results = settings.results
+        self.work = results / "work"
+        self.corpus_file = self.work / "corpus.json"
+        _check_folders(settings)
+        self.inventory = Inventory(settings.recordings)
+        self.names = {slug(name): name for name in self.inventory.speakers}
+        self.recipe = load_recipe(settings.train, settings.sample_rate)
+        select = settings.select
+        named = {"speakers": settings.speakers, "select.include": select.include, "select.exclude": select.exclude}
+        for key, names in named.items():
+            for name in names:
+                self.require(name, f"{key} in the config")
+
+    def require(self, speaker: str, source: str) -> None:
+        if speaker not in self.inventory.speakers:
+            raise VoicemillError(
+                f"{source} names {speaker!r}, who has no folder in {self.settings.recordings}. "
+                f"The speakers are: {some(self.inventory.speakers, 100)}."
+            )
+
+    @cached_property
+    def batches(self) -> dict[str, dict[str, list[Source]]]:
+        """By speaker's folder name, then by batch."""
+        by_name = self.inventory.batches(self.work / "digests.json", self.is_preview())
+        return {folder: by_name[name] for folder, name in self.names.items()}
+
+    @property
+    def loose_files(self) -> list[str]:
+        """They travel on a command line, so a very long list is cut."""
+        listed, rest = self.inventory.loose[:LOOSE_FILES_LISTED], self.inventory.loose[LOOSE_FILES_LISTED:]
+        return listed + ([f"and {len(rest)} more"] if rest else [])
+
+    def own(self, folder: str) -> SpeakerSettings:
+        return self.settings.of(self.names[folder])
+
+    def batch_files(self, folder: str, name: str) -> list[Path]:
+        return [self.work / "recordings" / folder / batch / name for batch in self.batches[folder]]
+
+    def cleaned(self, wildcards: Any) -> list[Path]:
+        return self.batch_files(wildcards.speaker, "audio.flac") + self.batch_files(wildcards.speaker, "audio.json")
+
+    def speaker_files(self, name: str, speakers: Iterable[str] | None = None) -> list[Path]:
+        folders = self.names if speakers is None else map(slug, speakers)
+        return [self.work / "speakers" / folder / name for folder in folders]
+
+    @cached_property
+    def whisper_models(self) -> dict[str, str]:
+        """By the name of its folder in the results."""
+        models = {self.own(folder).transcribe.model for folder in self.names}
+        return {_model_key(model): model for model in models}
+
+    def whisper(self, wildcards: Any) -> Path:
+        model = self.own(wildcards.speaker).transcribe.model
+        (key,) = (key for key, own in self.whisper_models.items() if own == model)
+        return self.work / "models" / f"whisper-{key}"
+
+    def transcribe_threads(self, cores: int) -> int:
+        """One thread a job is the most efficient, but idle cores are not, and a GPU holds few models."""
+        count = self.settings.select.count
+        jobs = len(self.names) if count == "all" else min(count, len(self.names))
+        return max(1, cores // min(jobs, 2 if Path("/dev/nvidiactl").exists() else 16))
+
+    def prune(self, selected: Iterable[str]) -> None:
+        """Remove what was made from recordings that are gone, and the clips of speakers who left."""
+        wanted = {
+            self.work / "speakers": set(self.names),
+            self.work / "recordings": set(self.names),
+            self.results / "corpus" / "wavs": set(map(slug, selected)),
+            **{self.work / "recordings" / folder: set(batches) for folder, batches in self.batches.items()},
+        }
+        for parent, names in wanted.items():
+            for path in list(parent.glob("*")):
+                if path.name not in names:
+                    remove(path)
+
+
+def _model_key(model: str) -> str:
+    """A hub model goes by its name, and a folder also by the sizes and dates of its files."""
+    files = sorted(path for path in Path(model).glob("*") if path.is_file()) if Path(model).is_dir() else []
+    return digest(model, *(f"{path.name} {path.stat().st_size} {path.stat().st_mtime_ns}" for path in files))
+
+
+def _check_folders(settings: Settings) -> None:
+    recordings, results = settings.recordings.resolve(), settings.results.resolve()
+    written = [results / name for name in ("work", "corpus", "espnet", "training", "voice", "logs")]
+    if results.is_relative_to(recordings) or any(map(recordings.is_relative_to, written)):
+        raise VoicemillError(
+            f"The results folder, {settings.results}, and the recordings folder, {settings.recordings}, overlap. "
+            "Voicemill never writes among recordings: set `results` to another folder."
+        )
+    if results.exists() and not results.is_dir():
+        raise VoicemillError(f"results: {settings.results} is a file, not a folder.")
+    if str(settings.results).startswith("-") or not set("{}").isdisjoint(str(settings.results)):
+        raise VoicemillError("results: Snakemake cannot use a path that holds { or }, or that starts with a dash.")

@@ -1,0 +1,58 @@
+"""Reading the YAML files that users write."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from voicemill.errors import VoicemillError
+
+
+class _SettingsLoader(yaml.SafeLoader):
+    """Keeps names such as 007, 1.10 and no as they were typed, and refuses a key that stands twice."""
+
+    def construct_as_typed(self, node: yaml.ScalarNode) -> Any:
+        try:
+            value = yaml.SafeLoader.yaml_constructors[node.tag](self, node)
+        except ValueError:
+            return node.value
+        # The schema still turns a string such as "0.50" or "yes" into what its key needs.
+        return value if isinstance(value, int | float) and str(value).lower() == node.value else node.value
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode) and key.tag != "tag:yaml.org,2002:merge":
+                if key.value in seen:
+                    raise yaml.MarkedYAMLError(problem=f"{key.value} stands twice", problem_mark=key.start_mark)
+                seen.add(key.value)
+                key.tag = "tag:yaml.org,2002:str"
+        return super().construct_mapping(node, deep)
+
+
+for _kind in ("int", "float", "bool", "timestamp"):
+    _SettingsLoader.add_constructor(f"tag:yaml.org,2002:{_kind}", _SettingsLoader.construct_as_typed)
+
+
+def read_settings_file(path: Path) -> dict[str, Any]:
+    return read_mapping(path, _SettingsLoader)
+
+
+def read_mapping(path: Path, loader: type[yaml.SafeLoader] = yaml.SafeLoader) -> dict[str, Any]:
+    import charset_normalizer  # jobs load the schema, but read no YAML
+
+    try:
+        text = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+        if text is None:
+            raise VoicemillError(f"{path} is not text that Voicemill can decode. Save it as UTF-8.")
+        values = yaml.load(str(text), loader) or {}
+    except OSError as error:
+        raise VoicemillError(f"Cannot read {path}: {error.strerror}.") from None
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise VoicemillError(f"{path}{line} is not valid YAML: {error.problem}.") from None
+    except yaml.YAMLError as error:
+        raise VoicemillError(f"{path} is not valid YAML: {str(error).splitlines()[0]}.") from None
+    if not isinstance(values, dict):
+        raise VoicemillError(f"{path} should hold lines of the form `key: value`.")
+    return values
