@@ -5,9 +5,9 @@ from snakemake.utils import min_version
 from voicemill.corpus.records import WORK_FORMAT
 from voicemill.training.layout import DATA_FILES
 from voicemill.workflow import hooks
-from voicemill.workflow.job import COMMAND
 from voicemill.workflow.project import as_json
 from voicemill.workflow.rounds import Rounds
+from voicemill.workflow.runner import COMMAND
 
 min_version("9.27")
 

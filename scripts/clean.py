@@ -1,9 +1,10 @@
 from voicemill.config import CleanSettings
 from voicemill.corpus.clean import clean_batch
 from voicemill.corpus.inventory import Source
-from voicemill.workflow.job import running
+from voicemill.workflow.job import Job
 
-with running() as job:
+
+def main(job: Job) -> None:
     audio, manifest = job.output
     sources = [Source(*source) for source in job.params["sources"]]
     settings = CleanSettings(**job.params["clean"])

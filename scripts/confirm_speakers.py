@@ -1,9 +1,10 @@
 from voicemill.config import SelectSettings
 from voicemill.corpus.records import Clips, SpeakerStats
 from voicemill.corpus.selection import select_speakers
-from voicemill.workflow.job import running
+from voicemill.workflow.job import Job
 
-with running() as job:
+
+def main(job: Job) -> None:
     stats = [SpeakerStats.load(path) for path in job.inputs("pitch.json")]
     transcripts = job.by_speaker("transcript.json", Clips)
     select_speakers(stats, SelectSettings(**job.params["select"]), transcripts).save(job.output[0])

@@ -1,5 +1,6 @@
 from voicemill.corpus.models import fetch_speaker_encoder
-from voicemill.workflow.job import running
+from voicemill.workflow.job import Job
 
-with running() as job:
+
+def main(job: Job) -> None:
     fetch_speaker_encoder(job.output[0])

@@ -1,8 +1,9 @@
 from voicemill.corpus.gather import gather
 from voicemill.corpus.records import Clips, Ranking, Selection, Utterances
-from voicemill.workflow.job import running
+from voicemill.workflow.job import Job
 
-with running() as job:
+
+def main(job: Job) -> None:
     gather(
         Selection.load(job.only("selection.json")),
         job.by_speaker("ranking.json", Ranking),

@@ -1,8 +1,9 @@
 from voicemill.config import SelectSettings
 from voicemill.corpus.records import SpeakerStats
 from voicemill.corpus.selection import select_speakers
-from voicemill.workflow.job import running
+from voicemill.workflow.job import Job
 
-with running() as job:
+
+def main(job: Job) -> None:
     stats = [SpeakerStats.load(path) for path in job.inputs("pitch.json")]
     select_speakers(stats, SelectSettings(**job.params["select"]), {}).save(job.output[0])

@@ -1,6 +1,7 @@
 from voicemill.corpus.records import Corpus
 from voicemill.corpus.tables import write_tables
-from voicemill.workflow.job import running
+from voicemill.workflow.job import Job
 
-with running() as job:
+
+def main(job: Job) -> None:
     write_tables(Corpus.load(job.input[0]), *job.output)

@@ -5,9 +5,10 @@ from voicemill.corpus.likeness import Listener
 from voicemill.corpus.records import Ranking
 from voicemill.corpus.transcribe import transcribe
 from voicemill.corpus.whisper import Whisper
-from voicemill.workflow.job import running
+from voicemill.workflow.job import Job
 
-with running() as job:
+
+def main(job: Job) -> None:
     audio = CleanedAudio(job.inputs("audio.flac"))
     whisper = Whisper(job.input[0], job.threads, job.params["spell_numbers"])
     listener = Listener(audio, SpeakerEncoder(job.only("speaker_encoder.onnx")))

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 
 def remove(path: Path) -> None:
@@ -63,6 +63,8 @@ def file_digest(path: Path) -> str:
 
 class Manifest(BaseModel):
     """A record that one stage stores as JSON for the next."""
+
+    model_config = ConfigDict(defer_build=True)  # a job uses few of the kinds
 
     @classmethod
     def load(cls, path: Path) -> Self:

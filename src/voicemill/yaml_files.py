@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+import charset_normalizer
 import yaml
 
 from voicemill.errors import VoicemillError
@@ -24,7 +25,9 @@ class _SettingsLoader(yaml.SafeLoader):
         for key, _ in node.value:
             if isinstance(key, yaml.ScalarNode) and key.tag != "tag:yaml.org,2002:merge":
                 if key.value in seen:
-                    raise yaml.MarkedYAMLError(problem=f"{key.value} stands twice", problem_mark=key.start_mark)
+                    raise yaml.MarkedYAMLError(
+                        problem=f"{key.value} stands twice", problem_mark=key.start_mark
+                    )
                 seen.add(key.value)
                 key.tag = "tag:yaml.org,2002:str"
         return super().construct_mapping(node, deep)
@@ -39,8 +42,6 @@ def read_settings_file(path: Path) -> dict[str, Any]:
 
 
 def read_mapping(path: Path, loader: type[yaml.SafeLoader] = yaml.SafeLoader) -> dict[str, Any]:
-    import charset_normalizer  # jobs load the schema, but read no YAML
-
     try:
         text = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
         if text is None:

@@ -66,4 +66,6 @@ def _clean(path: Path, name: str, settings: CleanSettings, out: sf.SoundFile, sc
         offset = out.frames
         for block in FilterChain(denoiser(rate), rate)(levelled()) if settings.denoise else levelled():
             out.write(block / held_back)
-    return Recording(name=name, offset=offset, length=out.frames - offset, gain=held_back, damage=decoder.damage)
+    return Recording(
+        name=name, offset=offset, length=out.frames - offset, gain=held_back, damage=decoder.damage
+    )

@@ -21,6 +21,9 @@ Span = tuple[float, float]
 Reader = Callable[[float, float], Samples]  # start and end in seconds -> samples at ANALYSIS_RATE
 
 MARGIN = 0.1  # of silence left at each edge
+# The longer a clip is past this, the shorter a pause will do to cut it: one doubtful word then costs
+# less audio, and a fluent reader still has enough utterances.
+EASY_SECONDS = 5.0
 
 
 @dataclass(frozen=True)
@@ -132,7 +135,8 @@ def group(pieces: Sequence[Span], duration: float, settings: SegmentSettings) ->
             if clip.end - clip.start > settings.max_seconds + 1e-6:
                 break
             if clip.end - clip.start >= settings.min_seconds:
-                options.append((best[first][0], first))
+                excess = max(0.0, clip.end - clip.start - EASY_SECONDS)
+                options.append((best[first][0] - 0.04 * excess**2, first))
             if pauses[first] > LONGEST_PAUSE:
                 break
         score, begin = max(options, key=lambda option: option[0])

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from voicemill.corpus.records import SURE_PAUSE
-from voicemill.corpus.records import Clip
+from voicemill.corpus.records import SURE_PAUSE, Clip
 from voicemill.corpus.whisper import Word
 from voicemill.text.normalize import is_speakable
 from voicemill.text.phonemes import phonemize

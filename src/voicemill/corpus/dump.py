@@ -12,7 +12,9 @@ from voicemill.corpus.records import Clip, Utterance, Utterances
 from voicemill.files import digest, file_digest, whole
 
 
-def dump_wavs(speaker: str, clips: Sequence[Clip], audio: CleanedAudio, folder: Path, results: Path) -> Utterances:
+def dump_wavs(
+    speaker: str, clips: Sequence[Clip], audio: CleanedAudio, folder: Path, results: Path
+) -> Utterances:
     utterances = []
     with whole(folder) as draft:
         draft.mkdir()
@@ -23,6 +25,13 @@ def dump_wavs(speaker: str, clips: Sequence[Clip], audio: CleanedAudio, folder: 
             sf.write(file, samples, audio.rate(clip.batch), "PCM_16")
             wav = (folder / file.name).relative_to(results).as_posix()
             utterances.append(
-                Utterance(id=key, speaker=speaker, wav=wav, samples=len(samples), digest=file_digest(file), clip=clip)
+                Utterance(
+                    id=key,
+                    speaker=speaker,
+                    wav=wav,
+                    samples=len(samples),
+                    digest=file_digest(file),
+                    clip=clip,
+                )
             )
     return Utterances(utterances=utterances)

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from voicemill.corpus.records import LONGEST_PAUSE, SENTENCE_PAUSE, SURE_PAUSE
-from voicemill.corpus.records import Clip
+from voicemill.corpus.records import LONGEST_PAUSE, SENTENCE_PAUSE, SURE_PAUSE, Clip
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,9 @@ class Limits:
             self._limits[flaw] = max(1.0, norm + flaw.slack, 1.25 * norm)
 
     def fault(self, clip: Clip) -> str | None:
-        return next((flaw.describe(clip) for flaw, most in self._limits.items() if flaw.penalty(clip) > most), None)
+        return next(
+            (flaw.describe(clip) for flaw, most in self._limits.items() if flaw.penalty(clip) > most), None
+        )
 
 
 def remark(clips: Sequence[Clip]) -> str:

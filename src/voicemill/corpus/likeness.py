@@ -1,6 +1,7 @@
 """Who a folder's main speaker is, and how like them a clip sounds."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -9,9 +10,12 @@ from voicemill.audio.voiceprint import SpeakerEncoder, unit
 from voicemill.corpus.cleaned_audio import CleanedAudio
 from voicemill.corpus.records import Clip, Voiceprint
 
-SAMPLE_CLIPS = 48
+SAMPLE_CLIPS = 40
+LEAST_VOTES = 3
 SAME_VOICE = 0.78  # cosine between two clips
 MEMBER = 0.8  # cosine between a clip and the centre
+SAME_PERSON = 0.8  # cosine between two centres
+MOST_USUAL = 0.9
 # How far under the speaker's usual likeness a penalty begins, and where the clip is dropped.
 CLIP_SHORTFALL = (0.04, 0.13)
 MOMENT_SHORTFALL = (0.10, 0.20)
@@ -29,7 +33,7 @@ class Listener:
             known.update(zip((clip.place for clip in new), self._encoder.embed(moments), strict=True))
         return [known[clip.place] for clip in clips]
 
-    def main_speaker(self, clips: Sequence[Clip]) -> tuple[Voiceprint, list[Clip], float]:
+    def main_speaker(self, clips: Sequence[Clip]) -> tuple[list[Voiceprint], list[Clip], float]:
         """The voice heard longest, a sample of its clips, and its share of the time.
 
         The sample is even over time, clean or not: the guest may have the better microphone.
@@ -40,31 +44,37 @@ class Listener:
         sample = [clips[index] for index in picked]
         moments = self._embed(sample)
         self._sampled = {clip.place: own for clip, own in zip(sample, moments, strict=True)}
-        vectors = unit(np.stack([own.mean(axis=0) for own in moments]))
-
-        alike = vectors @ vectors.T >= SAME_VOICE
-        members = alike[(alike @ votes).argmax()]
-        # Noise shifts a voiceprint, so the cleaner members set the centre.
+        means = np.stack([own.mean(axis=0) for own in moments])
+        # Noise shifts a voiceprint, so the cleaner clips set the centre.
         weights = votes / (0.25 + np.array([clip.penalty for clip in sample]))
-        for _ in range(3):
-            centre = unit((weights * members) @ vectors)
-            likeness = vectors @ centre
-            members = likeness >= min(MEMBER, likeness.max())
-        own = np.flatnonzero(members)
-        usual = np.quantile(
-            [(moments[index] @ centre).mean() for index in own], 0.5, weights=weights[own], method="inverted_cdf"
-        )
-        voiceprint = Voiceprint(centre=centre.round(5).tolist(), usual_likeness=round(float(usual), 3))
-        return voiceprint, [sample[index] for index in own], float(votes[own].sum() / votes.sum())
+        recordings = np.array([clip.recording for clip in sample])
 
-    def compare(self, clips: Sequence[Clip], voiceprint: Voiceprint) -> list[str | None]:
+        main, own = _largest_voice(means, votes, weights)
+        voiceprints = [main]
+        # Another microphone makes another cluster. It is the same person, and not a guest, if it
+        # is close and has its recordings to itself.
+        untried = ~np.isin(recordings, recordings[own])
+        while votes[untried].sum() >= LEAST_VOTES:
+            other, members = _largest_voice(means, votes * untried, weights * untried)
+            if votes[members].sum() >= LEAST_VOTES and np.dot(main.centre, other.centre) >= SAME_PERSON:
+                voiceprints.append(other)
+                own |= members
+            untried &= ~np.isin(recordings, recordings[members])
+        return voiceprints, list(compress(sample, own)), float(votes[own].sum() / votes.sum())
+
+    def compare(self, clips: Sequence[Clip], voiceprints: Sequence[Voiceprint]) -> list[str | None]:
         """Measure the clips' likeness and add to their penalties. For each, the reason to drop it, if any."""
+        centres = np.array([voiceprint.centre for voiceprint in voiceprints])
         faults: list[str | None] = []
         for clip, moments in zip(clips, self._embed(clips), strict=True):
-            likeness = moments @ np.array(voiceprint.centre)
-            clip.likeness, clip.least_likeness = round(float(likeness.mean()), 3), round(float(likeness.min()), 3)
-            whole = _ramp(voiceprint.usual_likeness - clip.likeness, *CLIP_SHORTFALL)
-            part = _ramp(voiceprint.usual_likeness - clip.least_likeness, *MOMENT_SHORTFALL)
+            nearest = int((centres @ moments.mean(axis=0)).argmax())
+            likeness, usual = moments @ centres[nearest], voiceprints[nearest].usual_likeness
+            clip.likeness, clip.least_likeness = (
+                round(float(likeness.mean()), 3),
+                round(float(likeness.min()), 3),
+            )
+            whole = _ramp(usual - clip.likeness, *CLIP_SHORTFALL)
+            part = _ramp(usual - clip.least_likeness, *MOMENT_SHORTFALL)
             clip.penalty = round(clip.penalty + max(0, whole, part), 3)
             if whole > 1:
                 faults.append(f"other speaker: likeness {clip.likeness:.2f}")
@@ -73,6 +83,21 @@ class Listener:
             else:
                 faults.append(None)
         return faults
+
+
+def _largest_voice(means: Samples, votes: np.ndarray, weights: np.ndarray) -> tuple[Voiceprint, np.ndarray]:
+    """The densest cluster among the clips that have votes, and a mask of its members."""
+    vectors, voting = unit(means), votes > 0
+    alike = vectors @ vectors.T >= SAME_VOICE
+    members = alike[(alike @ votes * voting).argmax()]
+    for _ in range(3):
+        centre = unit((weights * members) @ vectors)
+        likeness = vectors @ centre * voting
+        members = likeness >= min(MEMBER, likeness.max())
+    usual = np.quantile(means[members] @ centre, 0.5, weights=weights[members], method="inverted_cdf")
+    # A few clips lie closer to their own centre than any other clip of that voice could.
+    usual_likeness = round(min(float(usual), MOST_USUAL), 3)
+    return Voiceprint(centre=centre.round(5).tolist(), usual_likeness=usual_likeness), members
 
 
 def _ramp(value: float, zero: float, one: float) -> float:

@@ -78,7 +78,9 @@ def fetch_speaker_encoder(target: Path) -> None:
 
 
 def _convert_speaker_encoder(target: Path) -> None:
+    import onnx
     import torch
+    from onnxruntime.quantization import quantize_dynamic
 
     from voicemill.audio.voiceprint import MEL_BANDS, MOMENT_FRAMES
 
@@ -102,3 +104,7 @@ def _convert_speaker_encoder(target: Path) -> None:
         torch.onnx.export(
             encoder, example, target, input_names=["mel"], dynamic_axes={"mel": {0: "batch"}}, dynamo=False
         )
+    # In int8 it takes half the time. The first layer stays float: its input has no log, so a vast range.
+    graph = onnx.load(target)
+    layers = [node.name for node in graph.graph.node if node.op_type == "LSTM"]
+    quantize_dynamic(graph, target, nodes_to_quantize=layers[1:], per_channel=True, reduce_range=True)

@@ -18,7 +18,9 @@ def pitch_stats(speaker: str, clips: Sequence[Clip], audio: CleanedAudio) -> Spe
     if not clips:
         return stats
     floor, ceiling = pitch_range(audio.read(clip, ANALYSIS_RATE) for clip in _sample(clips, RANGE_CLIPS))
-    tracks = (speech_f0(audio.read(clip, ANALYSIS_RATE), floor, ceiling) for clip in _sample(clips, MOST_CLIPS))
+    tracks = (
+        speech_f0(audio.read(clip, ANALYSIS_RATE), floor, ceiling) for clip in _sample(clips, MOST_CLIPS)
+    )
     f0 = np.concatenate(list(tracks))
     stats.voiced_ratio = round(float(np.mean(f0 > 0)), 3)
     if f0.any():

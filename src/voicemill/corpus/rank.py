@@ -18,8 +18,8 @@ LISTEN_AT_ONCE = 12
 class Reserve:
     """Gives out clips, best first. It checks whose voice a clip holds only when its turn comes."""
 
-    def __init__(self, clips: Sequence[Clip], voiceprint: Voiceprint, listener: Listener) -> None:
-        self._voiceprint, self._listener = voiceprint, listener
+    def __init__(self, clips: Sequence[Clip], voiceprints: Sequence[Voiceprint], listener: Listener) -> None:
+        self._voiceprints, self._listener = voiceprints, listener
         self._heap = [self._entry(order, clip) for order, clip in enumerate(clips)]
         heapq.heapify(self._heap)
         self.rejected: list[Rejection] = []
@@ -43,7 +43,7 @@ class Reserve:
     def _listen(self) -> None:
         front = [heapq.heappop(self._heap) for _ in range(min(LISTEN_AT_ONCE, len(self._heap)))]
         new = {order: clip for _, order, clip in front if clip.likeness is None}
-        faults = dict(zip(new, self._listener.compare(list(new.values()), self._voiceprint), strict=True))
+        faults = dict(zip(new, self._listener.compare(list(new.values()), self._voiceprints), strict=True))
         for _, order, clip in front:
             if fault := faults.get(order):
                 self.rejected.append(clip.rejection(fault))
@@ -61,7 +61,7 @@ def rank(batches: Sequence[Clips], listener: Listener, quota: Quota) -> Ranking:
         return Ranking(rejected=rejected)
     for clip in clips:
         clip.penalty = round(penalty(clip), 3)
-    voiceprint, sample, share = listener.main_speaker(clips)
+    voiceprints, sample, share = listener.main_speaker(clips)
     limits = Limits(sample, float(np.clip(quota.least_seconds / (share * total_seconds(clips)), 0.1, 0.5)))
     usable = []
     for clip in clips:
@@ -69,9 +69,11 @@ def rank(batches: Sequence[Clips], listener: Listener, quota: Quota) -> Ranking:
             rejected.append(clip.rejection(fault))
         else:
             usable.append(clip)
-    reserve = Reserve(_varied(usable), voiceprint, listener)
+    reserve = Reserve(_varied(usable), voiceprints, listener)
     kept = reserve.draw(quota.wanted_seconds, quota.min_utterances)
-    return Ranking(clips=kept, reserve=reserve.rest(), voiceprint=voiceprint, rejected=rejected + reserve.rejected)
+    return Ranking(
+        clips=kept, reserve=reserve.rest(), voiceprints=voiceprints, rejected=rejected + reserve.rejected
+    )
 
 
 def _varied(clips: Sequence[Clip]) -> list[Clip]:

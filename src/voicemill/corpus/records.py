@@ -93,7 +93,7 @@ class Clips(Manifest):
 
 
 class Voiceprint(BaseModel):
-    """The folder's main speaker."""
+    """The folder's main speaker, as one microphone and room give them."""
 
     centre: list[float]
     usual_likeness: float  # of their own speech to the centre
@@ -103,7 +103,7 @@ class Ranking(Clips):
     """One speaker's best clips, and the reserve in the order of its use."""
 
     reserve: list[Clip] = []
-    voiceprint: Voiceprint | None = None
+    voiceprints: list[Voiceprint] = []
 
 
 class SpeakerStats(Manifest):

@@ -46,7 +46,10 @@ def _segment(
         return Rejection(recording=name, start=round(start, 3), end=round(end, 3), reason=reason)
 
     for cut in cuts:
-        if any(start - DAMAGE_REACH < cut.end and cut.start < end + DAMAGE_REACH for start, end in recording.damage):
+        if any(
+            start - DAMAGE_REACH < cut.end and cut.start < end + DAMAGE_REACH
+            for start, end in recording.damage
+        ):
             yield left_out(cut.start, cut.end, "damaged: part of the file cannot be decoded")
         else:
             samples = audio.stretch(batch, name, cut.start, cut.end)

@@ -18,7 +18,10 @@ def select_speakers(
     reasons: dict[str, str] = {}
     for index, own in enumerate(stats):
         if (transcript := transcripts.get(own.speaker)) is not None:
-            figures = {"seconds": round(total_seconds(transcript.clips), 3), "utterances": len(transcript.clips)}
+            figures = {
+                "seconds": round(total_seconds(transcript.clips), 3),
+                "utterances": len(transcript.clips),
+            }
             stats[index] = own = own.model_copy(update=figures)
         if own.speaker in settings.exclude:
             reasons[own.speaker] = "listed in select.exclude"
@@ -49,7 +52,8 @@ def select_speakers(
 
     reasons |= chosen
     verdicts = [
-        Verdict(**own.model_dump(), selected=own.speaker in chosen, reason=reasons[own.speaker]) for own in stats
+        Verdict(**own.model_dump(), selected=own.speaker in chosen, reason=reasons[own.speaker])
+        for own in stats
     ]
     return Selection(verdicts=verdicts, transcribed=sorted(transcripts))
 
@@ -66,7 +70,9 @@ def _shortfalls(stats: SpeakerStats, settings: SelectSettings) -> list[str]:
         return []
     found = []
     if stats.seconds < settings.least_seconds:
-        found.append(f"{math.floor(stats.seconds * 10) / 10:g} s of usable speech, needs {settings.least_seconds:g}")
+        found.append(
+            f"{math.floor(stats.seconds * 10) / 10:g} s of usable speech, needs {settings.least_seconds:g}"
+        )
     if stats.utterances < settings.min_utterances:
         found.append(f"{count(stats.utterances, 'utterance')}, needs {settings.min_utterances}")
     if (stats.voiced_ratio or 0) < settings.min_voiced_ratio:
@@ -74,9 +80,13 @@ def _shortfalls(stats: SpeakerStats, settings: SelectSettings) -> list[str]:
     if stats.f0_median_hz is None:
         found.append("no pitch found")
     elif stats.f0_median_hz < (settings.min_f0_hz or 0):
-        found.append(f"median pitch {stats.f0_median_hz:g} Hz, below select.min_f0_hz ({settings.min_f0_hz:g})")
+        found.append(
+            f"median pitch {stats.f0_median_hz:g} Hz, below select.min_f0_hz ({settings.min_f0_hz:g})"
+        )
     elif stats.f0_median_hz > (settings.max_f0_hz or math.inf):
-        found.append(f"median pitch {stats.f0_median_hz:g} Hz, above select.max_f0_hz ({settings.max_f0_hz:g})")
+        found.append(
+            f"median pitch {stats.f0_median_hz:g} Hz, above select.max_f0_hz ({settings.max_f0_hz:g})"
+        )
     return found
 
 

@@ -37,7 +37,11 @@ def write_tables(corpus: Corpus, utterances: Path, speakers: Path, rejected: Pat
         UTTERANCE_COLUMNS,
         [{**dict(row.clip.quality), **dict(row.clip), **dict(row)} for row in corpus.utterances],
     )
-    _write(speakers, SPEAKER_COLUMNS, [{**dict(row), "remark": remark(clips[row.speaker])} for row in corpus.verdicts])
+    _write(
+        speakers,
+        SPEAKER_COLUMNS,
+        [{**dict(row), "remark": remark(clips[row.speaker])} for row in corpus.verdicts],
+    )
     _write(
         rejected,
         REJECTED_COLUMNS,

@@ -25,10 +25,10 @@ SAME_TAKE_SECONDS = 0.3
 CLIPS_IN_MEMORY = 128
 
 
-def transcribe(ranking: Ranking, audio: CleanedAudio, whisper: Whisper, listener: Listener, quota: Quota) -> Clips:
-    if ranking.voiceprint is None:
-        return Clips(rejected=ranking.rejected)
-    reserve = Reserve(ranking.clips + ranking.reserve, ranking.voiceprint, listener)
+def transcribe(
+    ranking: Ranking, audio: CleanedAudio, whisper: Whisper, listener: Listener, quota: Quota
+) -> Clips:
+    reserve = Reserve(ranking.clips + ranking.reserve, ranking.voiceprints, listener)
     passed: list[Clip] = []
     rejected = list(ranking.rejected)
     takes: dict[str, list[Clip]] = {}
@@ -38,7 +38,9 @@ def transcribe(ranking: Ranking, audio: CleanedAudio, whisper: Whisper, listener
             break
         for clip, words in _hear(drawn, audio, whisper):
             twins = takes.setdefault(plain_words(clip.text), [])
-            twin = next((other for other in twins if abs(other.seconds - clip.seconds) < SAME_TAKE_SECONDS), None)
+            twin = next(
+                (other for other in twins if abs(other.seconds - clip.seconds) < SAME_TAKE_SECONDS), None
+            )
             if reason := doubt(clip, words):
                 log.info("%s at %.1f s, %s: %s", *clip.place, reason, clip.text)
                 rejected.append(clip.rejection(f"doubtful text: {reason}"))
@@ -60,7 +62,10 @@ def _hear(clips: Iterable[Clip], audio: CleanedAudio, whisper: Whisper) -> Itera
         for clip, words in zip(group, heard, strict=True):
             probabilities = [word.probability for word in words] or [0]
             clip.text = fold("".join(word.text for word in words))
-            clip.confidence, clip.least_confidence = round(fmean(probabilities), 3), round(min(probabilities), 3)
+            clip.confidence, clip.least_confidence = (
+                round(fmean(probabilities), 3),
+                round(min(probabilities), 3),
+            )
             yield clip, words
 
 

@@ -15,7 +15,7 @@ import numpy as np
 from faster_whisper import WhisperModel
 from faster_whisper.audio import pad_or_trim
 from faster_whisper.tokenizer import Tokenizer
-from faster_whisper.transcribe import get_suppressed_tokens
+from faster_whisper.transcribe import get_ctranslate2_storage, get_suppressed_tokens
 
 from voicemill.audio.levels import ANALYSIS_RATE, Samples
 
@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 WINDOW_SECONDS = 28.5
 GAP_SECONDS = 0.3  # of silence between clips, so that each word clearly belongs to one
 MAX_TOKENS = 224
-BATCH_WINDOWS = 6
+BATCH_WINDOWS = 8
 
 
 @dataclass(frozen=True)
@@ -59,11 +59,15 @@ class Whisper:
         device = "cuda" if _gpu_is_usable() else "cpu"
         log.info("Whisper runs on %s", device)
         self._model = WhisperModel(str(model), device, compute_type="auto", cpu_threads=threads)
-        self._tokenizer = Tokenizer(self._model.hf_tokenizer, self._model.model.is_multilingual, "transcribe", "en")
+        self._tokenizer = Tokenizer(
+            self._model.hf_tokenizer, self._model.model.is_multilingual, "transcribe", "en"
+        )
         self._prompt = self._model.get_prompt(self._tokenizer, [], without_timestamps=True)
         vocabulary = self._model.hf_tokenizer.get_vocab(with_added_tokens=False)
         # Without digits Whisper writes a number as it was spoken: 2021 can be said in two ways.
-        numerals = [token for text, token in vocabulary.items() if spell_numbers and re.search(r"[0-9$%]", text)]
+        numerals = [
+            token for text, token in vocabulary.items() if spell_numbers and re.search(r"[0-9$%]", text)
+        ]
         self._suppressed = list(get_suppressed_tokens(self._tokenizer, [-1, *numerals]))
         # "Ġ" is the vocabulary's leading space.
         self._marks = [token for text, token in vocabulary.items() if re.fullmatch(r'Ġ?[.,!?;:"-]+', text)]
@@ -77,7 +81,9 @@ class Whisper:
         heard: list[list[Word]] = [[] for _ in clips]
         gap = np.zeros(round(GAP_SECONDS * ANALYSIS_RATE), np.float32)
         for windows in batched(pack([len(clip) / ANALYSIS_RATE for clip in clips]), BATCH_WINDOWS):
-            sounds = [np.concatenate([part for i in window for part in (clips[i], gap)]) for window in windows]
+            sounds = [
+                np.concatenate([part for i in window for part in (clips[i], gap)]) for window in windows
+            ]
             for window, words in zip(windows, self._decode(sounds), strict=True):
                 starts = np.cumsum([0, *(len(clips[i]) + len(gap) for i in window[:-1])]) / ANALYSIS_RATE
                 for word in words:
@@ -91,7 +97,9 @@ class Whisper:
         """The words of each window, timed from the window's start."""
         model, extractor = self._model, self._model.feature_extractor
         features = [pad_or_trim(extractor(pad_or_trim(sound, extractor.n_samples))) for sound in sounds]
-        encoded = model.encode(np.stack(features))
+        # Decoding gains from a batch. Encoding only outgrows the caches.
+        windows = [model.model.encode(get_ctranslate2_storage(own[None]), to_cpu=True) for own in features]
+        encoded = get_ctranslate2_storage(np.concatenate([np.array(window) for window in windows]))
         results = model.model.generate(
             encoded,
             [self._prompt] * len(sounds),
@@ -110,7 +118,9 @@ class Whisper:
         ]
         tokens = [[token for token, _ in window] for window in steps]
         frames = [len(sound) // extractor.hop_length for sound in sounds]
-        for window, pieces in zip(steps, model.find_alignment(self._tokenizer, tokens, encoded, frames), strict=True):
+        for window, pieces in zip(
+            steps, model.find_alignment(self._tokenizer, tokens, encoded, frames), strict=True
+        ):
             yield _words(pieces, iter(probability for _, probability in window))
 
     def _probability(self, token: int, logits: ctranslate2.StorageView) -> float:
@@ -123,7 +133,9 @@ class Whisper:
         scores = np.array(logits.to_device(ctranslate2.Device.cpu).to(ctranslate2.DataType.float32)).ravel()
         scores[self._marks] = -np.inf
         odds = np.exp(scores - scores.max())
-        return float(odds[self._cases[self._model.hf_tokenizer.id_to_token(token).lower()]].sum() / odds.sum())
+        return float(
+            odds[self._cases[self._model.hf_tokenizer.id_to_token(token).lower()]].sum() / odds.sum()
+        )
 
 
 def _words(pieces: Sequence[dict], probabilities: Iterator[float]) -> list[Word]:

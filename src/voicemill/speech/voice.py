@@ -90,7 +90,10 @@ class Voice:
         ids = {name: absent["id"] for name, absent in self._not_selected.items()} | self.speakers
         name = unicodedata.normalize("NFC", speaker) if isinstance(speaker, str) else None
         if name not in ids:
-            name = next((name for name, number in ids.items() if number is not None and str(number) == str(speaker)), None)
+            name = next(
+                (name for name, number in ids.items() if number is not None and str(number) == str(speaker)),
+                None,
+            )
         if name in self.speakers:
             return self.speakers[name]
         known = ", ".join(f"{name} (id {number})" for name, number in self.speakers.items())

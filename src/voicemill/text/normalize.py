@@ -14,7 +14,9 @@ def fold(text: str) -> str:
     """One spelling each for dashes, quotes and spaces, and no control characters."""
     text = "".join(map(_visible, text)).translate(_QUOTES)
     # NFKC would glue "1½" into "11⁄2" and "10²" into "102". It can also bring out new quotes and spaces.
-    text = re.sub(r"[^¼-¾⅐-⅞²³¹⁰-⁹]+", lambda run: unicodedata.normalize("NFKC", run[0]), text).translate(_QUOTES)
+    text = re.sub(r"[^¼-¾⅐-⅞²³¹⁰-⁹]+", lambda run: unicodedata.normalize("NFKC", run[0]), text).translate(
+        _QUOTES
+    )
     text = " ".join(text.split())
     text = _PAUSE_DASH.sub(_pause, text)
     text = "".join("-" if char == "−" or unicodedata.category(char) == "Pd" else char for char in text)

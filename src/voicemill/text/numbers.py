@@ -64,7 +64,9 @@ def _amount(match: re.Match[str]) -> str:
     else:
         is_year = is_bare and len(written) == 4 and 1100 <= int(digits) < 2100
         whole = _words(int(digits), "year" if is_year else "cardinal").replace("oh-", "oh ")
-    words = " ".join([whole, *(f"point {_digits(part)}" for part in fractions)]).strip() + (match["scale"] or "")
+    words = " ".join([whole, *(f"point {_digits(part)}" for part in fractions)]).strip() + (
+        match["scale"] or ""
+    )
 
     if match["currency"]:
         unit, units, cent, cents = _CURRENCIES[match["currency"]]

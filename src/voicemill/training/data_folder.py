@@ -13,7 +13,9 @@ from voicemill.text.phonemes import token_ids, token_list
 from voicemill.training.layout import PARTS, TOKEN_LIST
 
 
-def split(utterances: Sequence[Utterance], settings: SplitSettings) -> tuple[list[Utterance], list[Utterance]]:
+def split(
+    utterances: Sequence[Utterance], settings: SplitSettings
+) -> tuple[list[Utterance], list[Utterance]]:
     """Training and validation clips. Every speaker is trained on, and none's split depends on another's."""
     by_speaker = defaultdict(list)
     for utterance in utterances:

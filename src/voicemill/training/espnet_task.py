@@ -9,7 +9,8 @@ from typing import Any
 import torch
 from espnet2.tasks.gan_tts import GANTTSTask
 
-from voicemill.config import TrainSettings, merged
+from voicemill.config import TrainSettings
+from voicemill.config_files import merged
 from voicemill.errors import VoicemillError
 from voicemill.training.layout import PARTS, read_rows, read_tokens
 from voicemill.training.trainer import TimedTrainer
@@ -19,12 +20,16 @@ class TimedTask(GANTTSTask):
     trainer = TimedTrainer
 
 
-def run_task(results: Path, data: Path, run: Path, recipe: Mapping[str, Any], settings: TrainSettings) -> None:
+def run_task(
+    results: Path, data: Path, run: Path, recipe: Mapping[str, Any], settings: TrainSettings
+) -> None:
     """`data` and `run` are relative to `results`, like the paths in wav.scp."""
     with contextlib.chdir(results):
         options = vars(TimedTask.get_parser().parse_args([]))
         if unknown := sorted(set(recipe) - set(options)):
-            raise VoicemillError(f"{settings.espnet_config} has options that ESPnet lacks: {', '.join(unknown)}.")
+            raise VoicemillError(
+                f"{settings.espnet_config} has options that ESPnet lacks: {', '.join(unknown)}."
+            )
         options |= merged(recipe, _run_options(data, run, settings))
         TimedTask.main(argparse.Namespace(**options))
 

@@ -29,7 +29,9 @@ def check_keys(data: Path, results: Path, recipe: Mapping[str, Any], rate: int) 
         raise VoicemillError(
             f"The key check failed:\n{lines}\nTo write the data anew, run again with --forcerun dump."
         )
-    return "".join(f"{part}: {len(read_rows(data / part / 'wav.scp'))} utterances are sound\n" for part in PARTS)
+    return "".join(
+        f"{part}: {len(read_rows(data / part / 'wav.scp'))} utterances are sound\n" for part in PARTS
+    )
 
 
 def _faults(folder: Path, results: Path, rate: int, hop: int, vocabulary: int) -> Iterator[Fault]:
@@ -37,7 +39,9 @@ def _faults(folder: Path, results: Path, rate: int, hop: int, vocabulary: int) -
     for file in KEYED_FILES:
         rows = read_rows(folder / file)
         tables[file] = dict(rows)
-        yield from ((file, "keys stand twice", key) for key, n in Counter(key for key, _ in rows).items() if n > 1)
+        yield from (
+            (file, "keys stand twice", key) for key, n in Counter(key for key, _ in rows).items() if n > 1
+        )
     votes = Counter(key for table in tables.values() for key in table)
     if not votes:
         yield "wav.scp", "no utterances", "the file is empty"
@@ -48,7 +52,9 @@ def _faults(folder: Path, results: Path, rate: int, hop: int, vocabulary: int) -
         elif holders > len(tables) / 2:
             yield from ((file, "keys are missing", key) for file, table in tables.items() if key not in table)
         else:
-            yield from ((file, "keys that other files lack", key) for file, table in tables.items() if key in table)
+            yield from (
+                (file, "keys that other files lack", key) for file, table in tables.items() if key in table
+            )
 
 
 def _row_faults(

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from voicemill.config import TrainSettings, merged
+from voicemill.config import TrainSettings
+from voicemill.config_files import merged
 from voicemill.files import digest, file_digest
 from voicemill.paths import RECIPES
 from voicemill.training.layout import PARTS, TOKEN_LIST, read_rows

@@ -64,7 +64,9 @@ class State:
         snapshot = torch.load(path, map_location="cpu", weights_only=True)
         check_format(snapshot["format"], FORMAT, path)
         self.model.load_state_dict(snapshot["model"])
-        parts = zip([*self.optimizers, *self.schedulers], snapshot["optimizers"] + snapshot["schedulers"], strict=True)
+        parts = zip(
+            [*self.optimizers, *self.schedulers], snapshot["optimizers"] + snapshot["schedulers"], strict=True
+        )
         for part, values in parts:
             part.load_state_dict(values)
         self.progress = Progress(**snapshot["progress"])
@@ -138,7 +140,9 @@ class TimedTrainer(GANTrainer):
 
         reporter = Reporter(epoch=1)
         with reporter.observe("valid") as observed:
-            cls.validate_one_epoch(model, valid_iter_factory.build_iter(1), observed, options, distributed_option)
+            cls.validate_one_epoch(
+                model, valid_iter_factory.build_iter(1), observed, options, distributed_option
+            )
         progress.validation_mel_loss = round(float(reporter.get_value("valid", MEL_LOSS)), 3)
         with whole(folder / MODEL) as draft:
             torch.save(model.state_dict(), draft)

@@ -6,7 +6,6 @@ from typing import Any
 from voicemill.corpus.records import Corpus
 from voicemill.errors import VoicemillError
 from voicemill.workflow.project import Project, project_settings
-from voicemill.workflow.summary import summarize
 
 
 def open_project(workflow: Any) -> Project:
@@ -22,6 +21,8 @@ def open_project(workflow: Any) -> Project:
 def finish(project: Project, workflow: Any) -> None:
     rules = {job.rule.name for job in workflow.dag.jobs}
     if "tables" in rules and project.corpus_file.exists():
+        from voicemill.workflow.summary import summarize  # brings numpy, which a dry run can do without
+
         corpus = Corpus.load(project.corpus_file)
         project.prune(verdict.speaker for verdict in corpus.verdicts if verdict.selected)
         print(f"\n{summarize(project, corpus, 'export' in rules)}\n", file=sys.stderr)

@@ -8,7 +8,8 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from voicemill.config import Settings, SpeakerSettings, load_settings
+from voicemill.config import Settings, SpeakerSettings
+from voicemill.config_files import load_settings
 from voicemill.corpus.inventory import Inventory, Source, slug
 from voicemill.errors import VoicemillError, some
 from voicemill.files import digest, remove
@@ -40,7 +41,11 @@ class Project:
         self.names = {slug(name): name for name in self.inventory.speakers}
         self.recipe = load_recipe(settings.train, settings.sample_rate)
         select = settings.select
-        named = {"speakers": settings.speakers, "select.include": select.include, "select.exclude": select.exclude}
+        named = {
+            "speakers": settings.speakers,
+            "select.include": select.include,
+            "select.exclude": select.exclude,
+        }
         for key, names in named.items():
             for name in names:
                 self.require(name, f"{key} in the config")
@@ -71,7 +76,9 @@ class Project:
         return [self.work / "recordings" / folder / batch / name for batch in self.batches[folder]]
 
     def cleaned(self, wildcards: Any) -> list[Path]:
-        return self.batch_files(wildcards.speaker, "audio.flac") + self.batch_files(wildcards.speaker, "audio.json")
+        return self.batch_files(wildcards.speaker, "audio.flac") + self.batch_files(
+            wildcards.speaker, "audio.json"
+        )
 
     def speaker_files(self, name: str, speakers: Iterable[str] | None = None) -> list[Path]:
         folders = self.names if speakers is None else map(slug, speakers)
@@ -125,4 +132,6 @@ def _check_folders(settings: Settings) -> None:
     if results.exists() and not results.is_dir():
         raise VoicemillError(f"results: {settings.results} is a file, not a folder.")
     if str(settings.results).startswith("-") or not set("{}").isdisjoint(str(settings.results)):
-        raise VoicemillError("results: Snakemake cannot use a path that holds { or }, or that starts with a dash.")
+        raise VoicemillError(
+            "results: Snakemake cannot use a path that holds { or }, or that starts with a dash."
+        )

@@ -22,12 +22,16 @@ def summarize(project: Project, corpus: Corpus, with_voice: bool) -> str:
         f"Voice: {voice}, after {count(training['steps'], 'step')} in {training['seconds'] / 60:.1f} minutes "
         f"on {training['device']}. Its checkpoint is in {project.results / training['run']}."
     )
-    lines.append("  From scratch, VITS speaks noise until it has had hours on a GPU. Raise train.max_minutes to go on.")
+    lines.append(
+        "  From scratch, VITS speaks noise until it has had hours on a GPU. Raise train.max_minutes to go on."
+    )
     runs = (project.results / "training").glob("*/*.pth")
     if older := sorted({str(path.parent) for path in runs if path.parent.name != Path(training["run"]).name}):
         lines.append(f"  Models of other corpora or recipes are kept until you remove them: {some(older, 3)}")
     speaker = shlex.quote(next(verdict.speaker for verdict in corpus.verdicts if verdict.selected))
-    lines.append(f'Next: voicemill say "Hello there." --voice {shlex.quote(str(voice))} --speaker={speaker} -o hello.wav')
+    lines.append(
+        f'Next: voicemill say "Hello there." --voice {shlex.quote(str(voice))} --speaker={speaker} -o hello.wav'
+    )
     return "\n".join(lines)
 
 
@@ -39,12 +43,18 @@ def _corpus_lines(project: Project, corpus: Corpus) -> list[str]:
         f"Kept: {minutes:.1f} minutes in {count(len(corpus.utterances), 'clip')}.",
     ]
     for speaker in selected:
-        if text := remark([utterance.clip for utterance in corpus.utterances if utterance.speaker == speaker]):
+        if text := remark(
+            [utterance.clip for utterance in corpus.utterances if utterance.speaker == speaker]
+        ):
             lines.append(f"  {speaker} has {text}.")
     if left := [f"{name} (id {n})" for name, n in load_ids(project.results).items() if name not in selected]:
         lines.append(f"Left the selection: {', '.join(left)}.")
-    causes = Counter(row.reason.split(":")[0] for rows in corpus.rejected.values() for row in rows if row.start is None)
-    details = f" ({', '.join(f'{cause}: {number}' for cause, number in causes.most_common())})" if causes else ""
+    causes = Counter(
+        row.reason.split(":")[0] for rows in corpus.rejected.values() for row in rows if row.start is None
+    )
+    details = (
+        f" ({', '.join(f'{cause}: {number}' for cause, number in causes.most_common())})" if causes else ""
+    )
     lines.append(f"Rejected: {count(causes.total(), 'file')}{details}.")
     lines.append(f"Tables: utterances.tsv, speakers.tsv and rejected.tsv in {project.results / 'corpus'}.")
     return lines

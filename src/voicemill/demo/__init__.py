@@ -1,0 +1,1 @@
+"""An example project that makes its own recordings."""

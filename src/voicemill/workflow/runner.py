@@ -1,0 +1,76 @@
+"""Runs a rule's script as a job: with its files and parameters, a log, and one clear message if it fails."""
+
+import argparse
+import gc
+import json
+import logging
+import os
+import runpy
+import sys
+from pathlib import Path
+from typing import Any
+
+from voicemill.errors import VoicemillError
+from voicemill.progress import console
+
+# Every rule's action. Snakemake compares this template, not the command that it becomes, so moving or
+# reinstalling the code, or moving the recordings, makes nothing stale. A `script:` rule would rerun
+# whenever its file is touched. -P keeps the user's own files from hiding modules. Huge pages save the
+# tenth of the time that otherwise goes on page faults in large arrays.
+COMMAND = (
+    "GLIBC_TUNABLES=glibc.malloc.hugetlb=1 {PYTHON:q} -P -m voicemill.workflow.runner {SCRIPTS:q}/{rule}.py "
+    "--recordings={RECORDINGS:q} --results={RESULTS:q} --threads={threads} --log={log:q} "
+    "--input {input:q} --output {output:q} --params {params:q}"
+)
+# The exit status of a job that has told the user what went wrong.
+EXPLAINED = 3
+
+
+def _arguments() -> dict[str, Any]:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("script")
+    for name in ("recordings", "results", "log"):
+        parser.add_argument(f"--{name}", type=Path, required=True)
+    for name in ("input", "output"):
+        parser.add_argument(f"--{name}", type=Path, nargs="*")
+    parser.add_argument("--threads", type=int)
+    parser.add_argument("--params", type=json.loads, nargs="?", const={})
+    return vars(parser.parse_args())
+
+
+def _log_to(log: Path) -> None:
+    """Libraries print from C as well as from Python, so the descriptors themselves go to the log."""
+    console.addHandler(logging.StreamHandler(os.fdopen(os.dup(2), "w", errors="backslashreplace")))
+    with log.open("w") as file:
+        os.dup2(file.fileno(), 1)
+        os.dup2(file.fileno(), 2)
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(message)s")
+
+
+def main() -> None:
+    arguments = _arguments()
+    script, log = arguments.pop("script"), arguments.pop("log")
+    _log_to(log)
+    try:
+        # Most jobs are short, and imports leave no garbage worth the collector's passes.
+        gc.disable()
+        from voicemill.workflow.job import Job
+
+        run = runpy.run_path(script)["main"]
+        gc.freeze()
+        gc.enable()
+        run(Job(**arguments))
+        logging.info("done")
+        return
+    except KeyboardInterrupt:
+        logging.info("interrupted")
+    except VoicemillError as error:
+        console.error("\nError: %s\n", error)
+    except Exception as error:
+        logging.exception("the job failed")
+        console.error("\nError: %s: %s\nThe details are in %s\n", type(error).__name__, error, log)
+    sys.exit(EXPLAINED)
+
+
+if __name__ == "__main__":
+    main()
