@@ -4,13 +4,14 @@ from snakemake.utils import min_version
 
 from voicemill.corpus.records import WORK_FORMAT
 from voicemill.training.layout import DATA_FILES
-from voicemill.workflow import hooks
+from voicemill.workflow import console, hooks
 from voicemill.workflow.project import as_json
 from voicemill.workflow.rounds import Rounds
 from voicemill.workflow.runner import COMMAND
 
 min_version("9.27")
 
+console.thin_out(workflow)
 project = hooks.open_project(workflow)
 settings = project.settings
 rounds = Rounds(project, checkpoints)
@@ -39,19 +40,32 @@ include: "rules/corpus.smk"
 include: "rules/training.smk"
 
 
+# The targets name every file on the way. Snakemake removes a stale output when its job starts, and
+# if that job then fails, it would take the older files after it to be up to date.
+CORPUS = [
+    project.intermediates,
+    rounds.to_gather,
+    rounds.wav_folders,
+    *rules.select_speakers.output,
+    *rules.gather.output,
+    *rules.text.output,
+    *rules.tables.output,
+    *rules.data_folder.output,
+]
+
+
 rule corpus:
     input:
-        rules.tables.output,
-        rules.data_folder.output,
-        rounds.wav_folders,
+        *CORPUS,
     localrule: True
 
 
 rule voice:
     input:
+        *CORPUS,
+        rules.key_check.output,
+        rules.train.output,
         rules.export.output,
-        rules.tables.output,
-        rounds.wav_folders,
     default_target: True
     localrule: True
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 import av
+import av.filter
 import numpy as np
 
 from voicemill.audio.levels import Samples

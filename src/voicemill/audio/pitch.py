@@ -28,7 +28,7 @@ def pitch_range(clips: Iterable[Samples]) -> tuple[float, float]:
     if not len(voiced):
         return VOICE_HZ
     low, high = np.percentile(voiced, [10, 90])
-    return float(0.75 * low), float(1.8 * high)
+    return float(0.8 * low), float(1.8 * high)
 
 
 def speech_f0(clip: Samples, floor: float, ceiling: float) -> npt.NDArray[np.float64]:
@@ -38,9 +38,7 @@ def speech_f0(clip: Samples, floor: float, ceiling: float) -> npt.NDArray[np.flo
     size = 1 << len(samples).bit_length()
     passed = np.interp(np.fft.rfftfreq(size, 1 / DIO_RATE), [0.8 * floor, floor], [0, 1])
     samples = np.ascontiguousarray(np.fft.irfft(np.fft.rfft(samples, size) * passed)[: len(samples)])
-    f0, times = pyworld.dio(
-        samples, DIO_RATE, floor, ceiling, frame_period=1000 * FRAME / DIO_RATE, allowed_range=0.2
-    )
+    f0, times = pyworld.dio(samples, DIO_RATE, floor, ceiling, frame_period=1000 * FRAME / DIO_RATE)
     f0 = pyworld.stonemask(samples, f0, times, DIO_RATE)
     level = frame_levels(clip, FRAME * ANALYSIS_RATE // DIO_RATE)[: len(f0)]
     return f0[: len(level)][level > np.percentile(level, 90) - PAUSE_DB]

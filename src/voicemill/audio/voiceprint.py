@@ -18,7 +18,7 @@ MOMENT_STEP = 100
 
 
 def unit(vectors: Samples) -> Samples:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+    return np.divide(vectors, np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9, dtype=np.float32)
 
 
 class SpeakerEncoder:
@@ -30,7 +30,7 @@ class SpeakerEncoder:
 
     def moments(self, samples: Samples) -> Samples:
         """Overlapping windows that cover the samples, edge to edge: (moments, MOMENT_FRAMES, MEL_BANDS)."""
-        samples = samples * np.float32(LEVEL / max(samples.std(), 1e-6))
+        samples = samples * np.float32(LEVEL / max(float(samples.std()), 1e-6))
         mel = power_spectrogram(samples, FFT_SIZE, HOP) @ self._mel
         mel = np.resize(mel, (max(len(mel), MOMENT_FRAMES), MEL_BANDS))  # a short clip repeats
         slack = len(mel) - MOMENT_FRAMES

@@ -23,7 +23,7 @@ Reader = Callable[[float, float], Samples]  # start and end in seconds -> sample
 MARGIN = 0.1  # of silence left at each edge
 # The longer a clip is past this, the shorter a pause will do to cut it: one doubtful word then costs
 # less audio, and a fluent reader still has enough utterances.
-EASY_SECONDS = 5.0
+EASY_SECONDS = 4.5
 
 
 @dataclass(frozen=True)
@@ -66,13 +66,15 @@ def speech_stretches(activity: Activity) -> list[Span]:
         threshold = np.clip(floor + 10, loud - 38, loud - 15)
         near = max(0, first - reach)
         heard = near + np.flatnonzero(activity.level[near : last + reach] > threshold)
-        if not len(heard):
-            continue
-        start, end = float(heard[0] * FRAME_SECONDS), float((heard[-1] + 1) * FRAME_SECONDS)
-        if stretches and start - stretches[-1][1] < SURE_PAUSE:
-            previous = stretches.pop()
-            start, end = min(start, previous[0]), max(end, previous[1])
-        stretches.append((start, end))
+        # The detector is slow to let go, and runs over a fluent reader's pauses.
+        for run in np.split(heard, 1 + np.flatnonzero(np.diff(heard) > SURE_PAUSE / FRAME_SECONDS)):
+            if not len(run):
+                continue
+            start, end = float(run[0] * FRAME_SECONDS), float((run[-1] + 1) * FRAME_SECONDS)
+            while stretches and start - stretches[-1][1] < SURE_PAUSE:
+                previous = stretches.pop()
+                start, end = min(start, previous[0]), max(end, previous[1])
+            stretches.append((start, end))
     # Music trips the detector now and then, but does not hold it.
     return [
         (start, end)
@@ -136,7 +138,7 @@ def group(pieces: Sequence[Span], duration: float, settings: SegmentSettings) ->
                 break
             if clip.end - clip.start >= settings.min_seconds:
                 excess = max(0.0, clip.end - clip.start - EASY_SECONDS)
-                options.append((best[first][0] - 0.04 * excess**2, first))
+                options.append((best[first][0] - 0.05 * excess**2, first))
             if pauses[first] > LONGEST_PAUSE:
                 break
         score, begin = max(options, key=lambda option: option[0])

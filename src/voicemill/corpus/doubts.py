@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from voicemill.corpus.records import SURE_PAUSE, Clip
 from voicemill.corpus.whisper import Word
-from voicemill.text.normalize import is_speakable
+from voicemill.text.normalize import fold, is_speakable
 from voicemill.text.phonemes import phonemize
+from voicemill.text.repeats import plain_words
 
 LEAST_CONFIDENCE = 0.75
 PHONEMES_PER_SECOND = (4, 36)  # with stress marks and spaces; people read at about 17
@@ -15,17 +16,18 @@ SURE_EDGE_WORD = 0.9
 LOOP = re.compile(r"\b(\w+ )\1{3,}|\b((?:\w+ ){2,8}?)\2{2,}")
 
 
-def plain_words(text: str) -> str:
-    return "".join(f"{word} " for word in re.findall(r"\w+", text.lower()))
+def text_of(words: Sequence[Word]) -> str:
+    return fold("".join(word.text for word in words))
 
 
-def doubt(clip: Clip, words: Sequence[Word]) -> str | None:
-    """Why the clip's text may not be what was said. `clip.text` and its confidence come from `words`."""
-    if not is_speakable(clip.text):
+def derailed(clip: Clip, words: Sequence[Word]) -> str | None:
+    """Why the words cannot be all of this clip, and no more."""
+    text = text_of(words)
+    if not is_speakable(text):
         return "no words heard"
-    if LOOP.search(plain_words(clip.text)):
+    if LOOP.search(" ".join(plain_words(text)) + " "):
         return "the text loops"
-    pace = len(phonemize(clip.text)) / clip.seconds
+    pace = len(phonemize(text)) / clip.seconds
     if pace < PHONEMES_PER_SECOND[0]:
         return "too few words for its length"
     if pace > PHONEMES_PER_SECOND[1]:
@@ -34,6 +36,13 @@ def doubt(clip: Clip, words: Sequence[Word]) -> str | None:
     spare = max(word.end - word.start - 0.08 * len(word.text) for word in words) - clip.longest_pause
     if max(spare, clip.seconds - words[-1].end) > UNEXPLAINED_SECONDS:
         return "words are missing"
+    return None
+
+
+def doubt(clip: Clip, words: Sequence[Word]) -> str | None:
+    """Why the words may not be what was said."""
+    if reason := derailed(clip, words):
+        return reason
     if (clip.confidence or 0) < LEAST_CONFIDENCE:
         return f"confidence {clip.confidence:.2f}"
     for pause, word in ((clip.pause_before, words[0]), (clip.pause_after, words[-1])):

@@ -19,6 +19,7 @@ MOST_USUAL = 0.9
 # How far under the speaker's usual likeness a penalty begins, and where the clip is dropped.
 CLIP_SHORTFALL = (0.04, 0.13)
 MOMENT_SHORTFALL = (0.10, 0.20)
+UNLIKENESS_WEIGHT = 1.5  # the wrong person does more harm than a little noise
 
 
 class Listener:
@@ -75,7 +76,7 @@ class Listener:
             )
             whole = _ramp(usual - clip.likeness, *CLIP_SHORTFALL)
             part = _ramp(usual - clip.least_likeness, *MOMENT_SHORTFALL)
-            clip.penalty = round(clip.penalty + max(0, whole, part), 3)
+            clip.penalty = round(clip.penalty + UNLIKENESS_WEIGHT * max(0, whole, part), 3)
             if whole > 1:
                 faults.append(f"other speaker: likeness {clip.likeness:.2f}")
             elif part > 1:

@@ -26,7 +26,7 @@ def select_speakers(
         if own.speaker in settings.exclude:
             reasons[own.speaker] = "listed in select.exclude"
         elif shortfalls := _shortfalls(own, settings):
-            when = "" if transcript is None else "after doubtful transcripts were dropped: "
+            when = "" if transcript is None else "after transcription: "
             reasons[own.speaker] = when + "; ".join(shortfalls)
 
     eligible = [own for own in stats if own.speaker not in reasons]

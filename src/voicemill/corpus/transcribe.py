@@ -3,17 +3,17 @@
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import batched
-from statistics import fmean
+from statistics import fmean, median
 
 from voicemill.audio.levels import ANALYSIS_RATE
 from voicemill.config import Quota
 from voicemill.corpus.cleaned_audio import CleanedAudio
-from voicemill.corpus.doubts import doubt, plain_words
+from voicemill.corpus.doubts import derailed, doubt, text_of
 from voicemill.corpus.likeness import Listener
 from voicemill.corpus.rank import Reserve
-from voicemill.corpus.records import Clip, Clips, Ranking, not_needed, total_seconds
-from voicemill.corpus.whisper import Whisper, Word
-from voicemill.text.normalize import fold
+from voicemill.corpus.records import Clip, Clips, Ranking, Rejection, not_needed, total_seconds
+from voicemill.corpus.whisper import Whisper
+from voicemill.text.repeats import Repeats
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +21,9 @@ log = logging.getLogger(__name__)
 HEARD_SHARE = 1.3
 ENOUGH_SHARE = 1.15  # with this much that passed, topping up is not worth another round
 DOUBT_WEIGHT = 8  # penalty for each unit of confidence that a clip lacks
-SAME_TAKE_SECONDS = 0.3
+SAME_TAKE_SECONDS = 0.3  # the same words at so near a length are a copy, not a second take
+REPEAT_PENALTY = 0.5
+WORST_EXCESS = 1.5  # a clip with this much more penalty than the usual one is worse than none
 CLIPS_IN_MEMORY = 128
 
 
@@ -31,50 +33,56 @@ def transcribe(
     reserve = Reserve(ranking.clips + ranking.reserve, ranking.voiceprints, listener)
     passed: list[Clip] = []
     rejected = list(ranking.rejected)
-    takes: dict[str, list[Clip]] = {}
+    said = Repeats[Clip]()
     while total_seconds(passed) < ENOUGH_SHARE * quota.wanted_seconds or len(passed) < quota.min_utterances:
         lacking = HEARD_SHARE * quota.wanted_seconds - total_seconds(passed)
         if not (drawn := reserve.draw(lacking, quota.min_utterances - len(passed))):
             break
-        for clip, words in _hear(drawn, audio, whisper):
-            twins = takes.setdefault(plain_words(clip.text), [])
-            twin = next(
-                (other for other in twins if abs(other.seconds - clip.seconds) < SAME_TAKE_SECONDS), None
-            )
-            if reason := doubt(clip, words):
+        for clip, reason in _hear(drawn, audio, whisper):
+            twin = said.find(clip.text)
+            if reason:
                 log.info("%s at %.1f s, %s: %s", *clip.place, reason, clip.text)
                 rejected.append(clip.rejection(f"doubtful text: {reason}"))
-            elif twin:
+            elif twin and abs(twin.seconds - clip.seconds) < SAME_TAKE_SECONDS:
                 rejected.append(clip.rejection(f"duplicate: repeats {twin.recording} at {twin.start:.1f} s"))
             else:
+                clip.penalty = round(clip.penalty + (REPEAT_PENALTY if twin else 0), 3)
                 passed.append(clip)
-                twins.append(clip)
+                said.add(clip.text, clip)
         log.info("%d clips passed, %.0f s", len(passed), total_seconds(passed))
 
-    kept, spare = _best(passed, quota)
-    rejected += reserve.rejected + not_needed(spare + reserve.rest())
+    kept, left = _best(passed, quota)
+    rejected += reserve.rejected + left + not_needed(reserve.rest())
     return Clips(clips=sorted(kept, key=lambda clip: clip.place), rejected=rejected)
 
 
-def _hear(clips: Iterable[Clip], audio: CleanedAudio, whisper: Whisper) -> Iterator[tuple[Clip, list[Word]]]:
+def _hear(clips: Iterable[Clip], audio: CleanedAudio, whisper: Whisper) -> Iterator[tuple[Clip, str | None]]:
+    """Give each clip its text. Yields it with the reason to doubt that text, if any."""
     for group in batched(sorted(clips, key=lambda clip: clip.place), CLIPS_IN_MEMORY):
-        heard = whisper.hear([audio.read(clip, ANALYSIS_RATE) for clip in group])
-        for clip, words in zip(group, heard, strict=True):
+        sounds = [audio.read(clip, ANALYSIS_RATE) for clip in group]
+        for clip, sound, words in zip(group, sounds, whisper.hear(sounds), strict=True):
+            # When Whisper loops or stops early, it spoils the rest of its window too.
+            if derailed(clip, words):
+                (words,) = whisper.hear([sound])
             probabilities = [word.probability for word in words] or [0]
-            clip.text = fold("".join(word.text for word in words))
-            clip.confidence, clip.least_confidence = (
-                round(fmean(probabilities), 3),
-                round(min(probabilities), 3),
-            )
-            yield clip, words
+            clip.text = text_of(words)
+            clip.confidence = round(fmean(probabilities), 3)
+            clip.least_confidence = round(min(probabilities), 3)
+            yield clip, doubt(clip, words)
 
 
-def _best(clips: Sequence[Clip], quota: Quota) -> tuple[list[Clip], list[Clip]]:
-    """The cleanest and surest clips that fill the quota, and the others."""
-    ranked = sorted(clips, key=lambda clip: clip.penalty + DOUBT_WEIGHT * (1 - (clip.confidence or 0)))
-    seconds = 0.0
-    for taken, clip in enumerate(ranked):
-        if seconds >= quota.wanted_seconds and taken >= quota.min_utterances:
-            return ranked[:taken], ranked[taken:]
-        seconds += clip.seconds
-    return ranked, []
+def _best(clips: Sequence[Clip], quota: Quota) -> tuple[list[Clip], list[Rejection]]:
+    """The cleanest and surest clips that fill the quota, and why the others are left."""
+    kept: list[Clip] = []
+    left, seconds = [], 0.0
+    worst = median([clip.penalty for clip in clips] or [0]) + WORST_EXCESS
+    for clip in sorted(clips, key=lambda clip: clip.penalty + DOUBT_WEIGHT * (1 - (clip.confidence or 0))):
+        enough = len(kept) >= quota.min_utterances
+        if enough and seconds >= quota.wanted_seconds:
+            left += not_needed([clip])
+        elif enough and seconds >= quota.least_seconds and clip.penalty > worst:
+            left.append(clip.rejection(f"several blemishes: penalty {clip.penalty:.1f}"))
+        else:
+            kept.append(clip)
+            seconds += clip.seconds
+    return kept, left

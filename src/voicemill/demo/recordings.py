@@ -28,7 +28,7 @@ def speak(speaker: str, sentences: Sequence[str]) -> list[Samples]:
             f"Could not download Piper's voice {speaker} from Hugging Face: {error}"
         ) from None
     onnxruntime.set_seed(0)
-    voice = PiperVoice.load(*paths)
+    voice = PiperVoice.load(paths[0], paths[1])
     return [
         np.concatenate([chunk.audio_float_array for chunk in voice.synthesize(text)]) for text in sentences
     ]

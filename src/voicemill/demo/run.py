@@ -22,7 +22,8 @@ def run_demo(folder: Path) -> None:
         make_recordings(folder / "recordings")
     if not (folder / "config.yaml").exists():
         write_text(folder / "config.yaml", CONFIG)
-    if status := subprocess.run(snakemake_command([]), cwd=folder).returncode:
+    command, environment = snakemake_command([])
+    if status := subprocess.run(command, env=environment, cwd=folder).returncode:
         sys.exit(status)
     voice = Voice.load(folder / "results" / "voice")
     for speaker in voice.speakers:

@@ -17,7 +17,8 @@ _NUMBER = re.compile(
     | (?P<minus>(?<![^\s(])-)? (?P<currency>[$£€])?
       (?: (?P<whole>[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]+) | (?<![\w.])(?=\.[0-9]) )
       (?P<fractions>(?:\.[0-9]+)*)
-      (?: (?P<suffix>st|nd|rd|th|'?s)\b | (?P<percent>\ ?%) | (?P<scale>\ (?:thousand|[mb]illion|trillion))\b )?
+      (?: (?P<suffix>st|nd|rd|th|'?s)\b | (?P<percent>\ ?%)
+        | (?P<scale>\ (?:thousand|[mb]illion|trillion))\b )?
     """,
     re.VERBOSE,
 )

@@ -1,8 +1,9 @@
 """ESPnet's data folders for training and validation."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from statistics import fmean
 
 from voicemill.config import SplitSettings
 from voicemill.corpus.inventory import slug
@@ -10,6 +11,7 @@ from voicemill.corpus.records import Utterance
 from voicemill.errors import VoicemillError
 from voicemill.files import digest, write_text
 from voicemill.text.phonemes import token_ids, token_list
+from voicemill.text.repeats import word_runs
 from voicemill.training.layout import PARTS, TOKEN_LIST
 
 
@@ -22,7 +24,10 @@ def split(
         by_speaker[utterance.speaker].append(utterance)
     train, valid = [], []
     for own in by_speaker.values():
-        own.sort(key=lambda utterance: digest(str(settings.seed), utterance.id))
+        # Words that are also in another clip would leak from training into validation, so they come last.
+        runs = Counter(run for utterance in own for run in set(word_runs(utterance.text)))
+        repeated = {u.id for u in own if fmean(runs[run] > 1 for run in word_runs(u.text)) > 0.3}
+        own.sort(key=lambda utterance: (utterance.id in repeated, digest(str(settings.seed), utterance.id)))
         held_out = min(len(own) - 1, max(1, round(settings.validation_share * len(own))))
         valid += own[:held_out]
         train += own[held_out:]

@@ -7,11 +7,15 @@ from typing import NoReturn
 
 from voicemill.paths import WORKFLOW
 
+BRIEF = "VOICEMILL_BRIEF"  # in the environment: print one line for each job
 
-def snakemake_command(arguments: Sequence[str]) -> list[str]:
-    return [sys.executable, "-P", "-m", "snakemake", f"--snakefile={WORKFLOW / 'Snakefile'}", *arguments]
+
+def snakemake_command(arguments: Sequence[str]) -> tuple[list[str], dict[str, str]]:
+    """The command and its environment."""
+    command = [sys.executable, "-P", "-m", "snakemake", f"--snakefile={WORKFLOW / 'Snakefile'}", *arguments]
+    return command, {**os.environ, BRIEF: "1"}
 
 
 def become_snakemake(arguments: Sequence[str]) -> NoReturn:
     """Replace this process, so that signals and the exit status are Snakemake's own."""
-    os.execv(sys.executable, snakemake_command(arguments))
+    os.execve(sys.executable, *snakemake_command(arguments))

@@ -84,6 +84,14 @@ class Project:
         folders = self.names if speakers is None else map(slug, speakers)
         return [self.work / "speakers" / folder / name for folder in folders]
 
+    def intermediates(self, wildcards: Any) -> list[Path]:
+        """All that is made for every speaker, selected or not."""
+        names = ("audio.flac", "audio.json", "clips.json")
+        per_batch = [
+            path for folder in self.names for name in names for path in self.batch_files(folder, name)
+        ]
+        return per_batch + self.speaker_files("ranking.json") + self.speaker_files("pitch.json")
+
     @cached_property
     def whisper_models(self) -> dict[str, str]:
         """By the name of its folder in the results."""
@@ -126,8 +134,8 @@ def _check_folders(settings: Settings) -> None:
     written = [results / name for name in ("work", "corpus", "espnet", "training", "voice", "logs")]
     if results.is_relative_to(recordings) or any(map(recordings.is_relative_to, written)):
         raise VoicemillError(
-            f"The results folder, {settings.results}, and the recordings folder, {settings.recordings}, overlap. "
-            "Voicemill never writes among recordings: set `results` to another folder."
+            f"The results folder, {settings.results}, and the recordings folder, {settings.recordings}, "
+            "overlap. Voicemill never writes among recordings: set `results` to another folder."
         )
     if results.exists() and not results.is_dir():
         raise VoicemillError(f"results: {settings.results} is a file, not a folder.")

@@ -29,9 +29,8 @@ def summarize(project: Project, corpus: Corpus, with_voice: bool) -> str:
     if older := sorted({str(path.parent) for path in runs if path.parent.name != Path(training["run"]).name}):
         lines.append(f"  Models of other corpora or recipes are kept until you remove them: {some(older, 3)}")
     speaker = shlex.quote(next(verdict.speaker for verdict in corpus.verdicts if verdict.selected))
-    lines.append(
-        f'Next: voicemill say "Hello there." --voice {shlex.quote(str(voice))} --speaker={speaker} -o hello.wav'
-    )
+    options = f"--voice {shlex.quote(str(voice))} --speaker={speaker} -o hello.wav"
+    lines.append(f'Next: voicemill say "Hello there." {options}')
     return "\n".join(lines)
 
 

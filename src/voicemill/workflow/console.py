@@ -1,0 +1,47 @@
+"""Thinning out what Snakemake prints. Its own log file still gets everything."""
+
+import logging
+import os
+from typing import Any
+
+from snakemake_interface_logger_plugins.common import LogEvent
+
+from voicemill.workflow.launch import BRIEF
+from voicemill.workflow.runner import EXPLAINED
+
+
+class _Console(logging.Filter):
+    def __init__(self, brief: bool) -> None:
+        super().__init__()
+        self._brief, self._running, self._explained = brief, False, False
+        self._jobs: dict[int, str] = {}
+        self._finished = ""
+
+    def filter(self, record: logging.LogRecord) -> bool | logging.LogRecord:
+        # Once a job has given its reason, the failed command and its many echoes would only bury it.
+        self._explained |= f"returned non-zero exit status {EXPLAINED}." in str(record.msg)
+        if self._explained:
+            return False
+        if not self._brief or record.levelno >= logging.WARNING:
+            return True
+        fields = vars(record)
+        self._running |= fields.get("event") == LogEvent.RESOURCES_INFO
+        if not self._running:
+            return fields.get("event") != LogEvent.WORKFLOW_STARTED
+        if fields.get("event") == LogEvent.JOB_INFO:
+            self._jobs[fields["jobid"]] = f"{fields['rule_name']} {fields['wildcards'].get('speaker', '')}"
+        elif fields.get("event") == LogEvent.JOB_FINISHED:
+            self._finished = self._jobs.pop(fields["job_id"], "").strip()
+        elif fields.get("event") == LogEvent.PROGRESS:
+            line = f"[{fields['done']}/{fields['total']}] {self._finished}"
+            return logging.LogRecord(record.name, logging.INFO, "", 0, line, None, None)
+        return False
+
+
+def thin_out(workflow: Any) -> None:
+    output = workflow.output_settings
+    if not output.verbose:
+        brief = BRIEF in os.environ and not (output.printshellcmds or output.dryrun)
+        for handler in logging.getLogger("snakemake.logging").handlers:
+            if handler.name == "DefaultStreamHandler":
+                handler.addFilter(_Console(brief))

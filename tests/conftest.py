@@ -1,0 +1,65 @@
+import shutil
+
+import pytest
+from helpers import Project, write_speaker
+
+from voicemill.audio.voiceprint import SpeakerEncoder
+from voicemill.config_files import load_settings
+from voicemill.corpus.models import fetch_speaker_encoder, fetch_whisper
+from voicemill.demo.recordings import SENTENCES, speak
+
+
+@pytest.fixture(scope="session")
+def john():
+    """A low voice: one array for each of the demo's sentences."""
+    return speak("john", SENTENCES)
+
+
+@pytest.fixture(scope="session")
+def linda():
+    """A high voice."""
+    return speak("ljspeech", SENTENCES)
+
+
+@pytest.fixture(scope="session")
+def settings():
+    return load_settings()
+
+
+@pytest.fixture(scope="session")
+def encoder(tmp_path_factory):
+    path = tmp_path_factory.mktemp("models") / "encoder.onnx"
+    fetch_speaker_encoder(path)
+    return SpeakerEncoder(path)
+
+
+@pytest.fixture(scope="session")
+def whisper_folder(tmp_path_factory):
+    path = tmp_path_factory.mktemp("models") / "whisper"
+    fetch_whisper("openai/whisper-tiny", path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory, john, linda):
+    """A project that has been run to its voice. Tests only read it."""
+    project = Project.create(tmp_path_factory.mktemp("built") / "my project")
+    recordings = project.folder / "recordings"
+    write_speaker(recordings / "john", {"a.mp3": john[:5], "a.wav": john[5:10]})
+    write_speaker(recordings / "007", {"-é 'x' $1 {y}.flac": linda[10:20]})
+    write_speaker(recordings / "NA", {"short.wav": linda[20:22]})
+    (recordings / "john" / "empty.mp3").touch()
+    (recordings / "john" / "page.mp3").write_text("<html>Not found</html>")
+    (recordings / "john" / ".DS_Store").write_text("x")
+    (recordings / "stray.mp3").write_text("x")
+    project.first_run = project.run()
+    return project
+
+
+@pytest.fixture
+def project(built, tmp_path):
+    """A copy of the built project, in another place, to change."""
+    folder = tmp_path / "copy"
+    shutil.copytree(built.folder, folder)
+    yield Project(folder)
+    shutil.rmtree(folder)
