@@ -20,6 +20,10 @@ def whole(audio, name):
 
 def encode(path, channels, codec, rate, layout, container=None):
     samples = np.ascontiguousarray(soxr.resample(np.stack(channels, 1), RATE, rate).T)
+    if codec == "mp3":
+        sf.write(path, samples.T, rate)
+        path.write_bytes(b"ID3\4\0\0\0\0\0\x40" + bytes(64) + path.read_bytes())  # an empty tag
+        return
     with av.open(path, "w", container) as out:
         stream = out.add_stream(codec, rate, layout=layout, bit_rate=128_000)
         frame = av.AudioFrame.from_ndarray(samples, "fltp", layout)

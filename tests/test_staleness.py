@@ -94,7 +94,7 @@ def test_the_plain_form_of_redo(project):
         f"'{BIN}/snakemake' -s '{ROOT}/Snakefile' corpus --forcerun results/work/recordings/john/*/clips.json"
     )
     other, own = files_of(project, "007"), project.mtimes("corpus/wavs/john/*.wav")
-    project.call("bash", "-c", command)
+    project.call("bash", "-c", f"{command} results/work/speakers/john/*")
     assert files_of(project, "007") == other
     assert min(project.mtimes("corpus/wavs/john/*.wav").values()) > max(own.values())
 

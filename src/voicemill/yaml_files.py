@@ -17,8 +17,8 @@ class _SettingsLoader(yaml.SafeLoader):
             value = yaml.SafeLoader.yaml_constructors[node.tag](self, node)
         except ValueError:
             return node.value
-        # The schema still turns a string such as "0.50" or "yes" into what its key needs.
-        return value if isinstance(value, int | float) and str(value).lower() == node.value else node.value
+        # The schema still turns a string such as "0.50" or "true" into what its key needs.
+        return value if type(value) in (int, float) and str(value) == node.value else node.value
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
         seen = set()

@@ -21,9 +21,11 @@ def band_pass(low_hz: float, high_hz: float, rate: int) -> list[Filter]:
     return [("highpass", f"f={low_hz}:b=4096"), ("lowpass", f"f={high_hz}:b=4096")]
 
 
-def denoiser(rate: int) -> list[Filter]:
-    delay = 2 * (rate // 80)  # afftdn holds back two of its 12.5 ms hops
-    return [("apad", f"pad_len={delay}"), ("afftdn", "nr=15:nf=-45:tn=1"), ("atrim", f"start_sample={delay}")]
+def denoiser(rate: int, noise_db: float) -> list[Filter]:
+    # afftdn holds back two of its 12.5 ms hops.
+    # Its own noise tracking removes little, so it is told the floor.
+    delay, floor = 2 * (rate // 80), np.clip(noise_db + 6, -80, -20)
+    return [("apad", f"pad_len={delay}"), ("afftdn", f"nr=15:nf={floor}"), ("atrim", f"start_sample={delay}")]
 
 
 class FilterChain:

@@ -1,5 +1,7 @@
 """Samples, and their levels in decibels."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import numpy.typing as npt
 
@@ -20,6 +22,12 @@ def frame_levels(samples: Samples, size: int) -> npt.NDArray[np.floating]:
     tilted[1:] -= 0.9 * samples[:-1]
     frames = tilted[: len(tilted) // size * size].reshape(-1, size)
     return decibels(np.einsum("ij,ij->i", frames, frames) / size)
+
+
+def noise_floor(blocks: Iterable[Samples], size: int = 2048) -> float:
+    """The level in dB of the quietest frame in a typical block."""
+    quietest = [min(part.var() for part in np.array_split(block, 1 + len(block) // size)) for block in blocks]
+    return float(decibels(np.median(quietest)))
 
 
 def power_spectrogram(samples: Samples, size: int, hop: int) -> Samples:

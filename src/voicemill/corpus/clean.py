@@ -10,7 +10,7 @@ import soundfile as sf
 
 from voicemill.audio.decode import BLOCK_SAMPLES, Decoder, UnusableAudio
 from voicemill.audio.filters import LOUDNESS_METER, SILENCE_LUFS, FilterChain, band_pass, denoiser
-from voicemill.audio.levels import PEAK_LIMIT, Samples
+from voicemill.audio.levels import PEAK_LIMIT, Samples, noise_floor
 from voicemill.config import CleanSettings
 from voicemill.corpus.inventory import Source
 from voicemill.corpus.records import CleanedBatch, Recording, Rejection
@@ -63,8 +63,10 @@ def _clean(path: Path, name: str, settings: CleanSettings, out: sf.SoundFile, sc
             while chunk := spool.read(4 * BLOCK_SAMPLES):
                 yield np.frombuffer(chunk, np.float32) * np.float32(gain)
 
-        offset = out.frames
-        for block in FilterChain(denoiser(rate), rate)(levelled()) if settings.denoise else levelled():
+        offset, blocks = out.frames, levelled()
+        if settings.denoise:
+            blocks = FilterChain(denoiser(rate, noise_floor(levelled())), rate)(blocks)
+        for block in blocks:
             out.write(block / held_back)
     return Recording(
         name=name, offset=offset, length=out.frames - offset, gain=held_back, damage=decoder.damage

@@ -25,7 +25,7 @@ _NUMBER = re.compile(
 
 
 def spell(text: str) -> str:
-    return _NUMBER.sub(_spaced, text)
+    return " ".join(_NUMBER.sub(_spaced, text).split())
 
 
 def _spaced(match: re.Match[str]) -> str:

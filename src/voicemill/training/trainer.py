@@ -102,12 +102,11 @@ class TimedTrainer(GANTrainer):
             )
         progress = state.progress
         progress.batch_size, progress.device = options.batch_size, "cuda" if options.ngpu else "cpu"
-        tell(f"Training on {progress.device} from step {progress.steps}, in {folder.absolute()}")
-        set_all_random_seed(options.seed + progress.steps)
-
         stopped: list[int] = []
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda number, _: stopped.append(number))
+        tell(f"Training on {progress.device} from step {progress.steps}, in {folder.absolute()}")
+        set_all_random_seed(options.seed + progress.steps)
 
         batches, saved_at = _endless(train_iter_factory, state), progress.seconds
         while progress.seconds < options.max_seconds and not stopped:

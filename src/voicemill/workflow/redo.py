@@ -9,7 +9,7 @@ from voicemill.workflow.project import Project, project_settings
 
 
 def redo_arguments(speaker: str, arguments: Sequence[str]) -> list[str]:
-    """Force the speaker's segment jobs. With no target given, go as far as the project has been built."""
+    """Force the speaker's jobs from `segment` on. With no target given, go as far as the project has been built."""
     from snakemake.cli import get_argument_parser, parse_config
 
     given = get_argument_parser().parse_args(list(arguments))
@@ -18,4 +18,9 @@ def redo_arguments(speaker: str, arguments: Sequence[str]) -> list[str]:
     speaker = unicodedata.normalize("NFC", speaker)
     project.require(speaker, "The command")
     target = [] if given.targets else ["voice" if (project.results / "voice").exists() else "corpus"]
-    return [*target, *arguments, "--forcerun", *map(str, project.batch_files(slug(speaker), "clips.json"))]
+    # Snakemake would skip the speaker's later jobs if the segments came out the same.
+    folder = slug(speaker)
+    forced = project.batch_files(folder, "clips.json") + sorted(
+        project.work.glob(f"speakers/{folder}/[a-z]*.json")
+    )
+    return [*target, *arguments, "--forcerun", *map(str, forced)]

@@ -5,8 +5,10 @@ import gc
 import json
 import logging
 import os
+import resource
 import runpy
 import sys
+import time
 from pathlib import Path
 from typing import Any
 
@@ -48,7 +50,7 @@ def _log_to(log: Path) -> None:
 
 
 def main() -> None:
-    arguments = _arguments()
+    start, arguments = time.perf_counter(), _arguments()
     script, log = arguments.pop("script"), arguments.pop("log")
     _log_to(log)
     try:
@@ -60,7 +62,8 @@ def main() -> None:
         gc.freeze()
         gc.enable()
         run(Job(**arguments))
-        logging.info("done")
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> (20 if sys.platform == "darwin" else 10)
+        logging.info("done in %.2f s, with at most %d MB", time.perf_counter() - start, peak)
         return
     except KeyboardInterrupt:
         logging.info("interrupted")
