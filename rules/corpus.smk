@@ -37,7 +37,7 @@ rule gather:
     log:
         LOGS / "gather.log",
     params:
-        as_json(lambda w: dict(speakers=project.names, loose_files=project.loose_files)),
+        as_json(lambda w: dict(speakers=project.names, loose_files=project.inventory.loose)),
     shell:
         COMMAND
 

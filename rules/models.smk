@@ -3,11 +3,11 @@
 
 rule fetch_whisper:
     output:
-        directory(WORK / "models/whisper-{model}"),
+        directory(WORK / "whisper/{model}"),
     log:
         LOGS / "fetch_whisper/{model}.log",
     params:
-        as_json(lambda w: dict(model=project.whisper_models[w.model])),
+        as_json(lambda w: dict(model=project.whisper_model(w.model))),
     localrule: True
     priority: 1
     shell:
@@ -16,7 +16,7 @@ rule fetch_whisper:
 
 rule fetch_speaker_encoder:
     output:
-        WORK / "models/speaker_encoder.onnx",
+        WORK / "speaker_encoder.onnx",
     log:
         LOGS / "fetch_speaker_encoder.log",
     localrule: True

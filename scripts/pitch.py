@@ -5,5 +5,5 @@ from voicemill.workflow.job import Job
 
 
 def main(job: Job) -> None:
-    clips = Ranking.load(job.only("ranking.json")).clips
-    pitch_stats(job.params["speaker"], clips, CleanedAudio(job.inputs("audio.flac"))).save(job.output[0])
+    ranking = Ranking.load(job.only("ranking.json"))
+    pitch_stats(job.params["speaker"], ranking, CleanedAudio(job.inputs("audio.flac"))).save(job.output[0])

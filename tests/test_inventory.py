@@ -52,6 +52,11 @@ def test_many_short_files_make_few_jobs(tmp_path):
     assert not (tmp_path / "digests.json").exists()
 
 
+def test_many_files_share_jobs_even_if_each_is_a_megabyte(tmp_path):
+    inventory = make(tmp_path / "in", {f"a/{n}.wav": bytes([n]) * 1_100_000 for n in range(60)})
+    assert len(inventory.batches(tmp_path / "digests.json", preview=True)["a"]) == 1
+
+
 def test_a_name_that_is_not_utf8_is_shown_escaped(tmp_path):
     inventory = make(tmp_path / "in", {os.fsdecode(b"a/caf\xe9.mp3"): b"x"})
     ((source,),) = inventory.batches(tmp_path / "digests.json", preview=False)["a"].values()

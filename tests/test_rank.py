@@ -8,7 +8,7 @@ from voicemill.corpus.flaws import remark
 from voicemill.corpus.likeness import Listener
 from voicemill.corpus.pitch_stats import pitch_stats
 from voicemill.corpus.rank import rank
-from voicemill.corpus.records import total_seconds
+from voicemill.corpus.records import Clips, total_seconds
 from voicemill.demo.recordings import episode
 
 ALL = Quota(seconds_per_speaker="all", min_seconds=10, min_utterances=2)
@@ -92,7 +92,7 @@ def test_hum_does_not_make_a_voice_seem_deep(tmp_path, linda, mains):
     sound = episode(linda[:6])
     audio, found = candidates(tmp_path, plain=sound, humming=mix(sound, hum(mains), 3))
     plain, humming = (
-        pitch_stats("linda", [clip for clip in found.clips if clip.recording == name], audio)
+        pitch_stats("linda", Clips(clips=[c for c in found.clips if c.recording == name]), audio)
         for name in ("plain.wav", "humming.wav")
     )
     assert 180 < plain.f0_median_hz < 260

@@ -31,6 +31,13 @@ def test_speech_without_pauses_is_still_cut(tmp_path, john):
     assert sum(clip.seconds for clip in found.clips) > 0.93 * len(speech) / RATE > 24
 
 
+def test_a_file_that_breaks_off_inside_a_word_has_an_unsure_edge(tmp_path, john):
+    sentence = np.concatenate([trimmed(john[0]), trimmed(john[1])])
+    vowel = 3 * RATE + np.abs(sentence[3 * RATE :]).argmax()
+    _, found = candidates(tmp_path, broken=sentence[:vowel], whole=trimmed(john[0]))
+    assert {clip.recording: clip.pause_after for clip in found.clips} == {"broken.wav": 0, "whole.wav": 1}
+
+
 def test_music_is_not_speech(tmp_path, john):
     _, found = candidates(tmp_path, tune=music(), show=np.concatenate([music(5), episode(john[:2])]))
     assert {clip.recording for clip in found.clips} == {"show.wav"}

@@ -25,7 +25,16 @@ def test_dates_and_places_make_nothing_stale(project):
         path.touch()
     (project.folder / "recordings").rename(project.folder / "moved")
     project.configure(recordings="moved")
+    assert NOTHING in project.snakemake("-n")
     assert NOTHING in project.snakemake()
+
+
+def test_results_that_snakemake_does_not_know_are_not_taken_as_current(project):
+    project.results = project.results.rename(project.folder / "out")
+    (project.folder / "recordings" / "john" / "a.mp3").unlink()
+    project.configure(results="out")
+    project.run("corpus")
+    assert "john/a.mp3" not in {row["recording"] for row in project.table("utterances")}
 
 
 def test_a_fresh_install_from_the_wheel_rebuilds_nothing(project, tmp_path):
@@ -123,15 +132,24 @@ def test_deleted_outputs_come_back_the_same(project):
     before = project.table("utterances")
     shutil.rmtree(project.results / "corpus" / "wavs" / "john")
     shutil.rmtree(project.results / "work" / "selection" / "round1")
-    assert speakers_rebuilt(project.run("corpus")) == {"john"}
+    next(project.results.glob("corpus/wavs/007/*.wav")).unlink()
+    assert {job for job in jobs_run(project.run("corpus")) if " " in job} == {"dump john", "dump 007"}
     assert project.table("utterances") == before
     assert all((project.results / row["wav"]).exists() for row in before)
 
 
-def test_ids_outlast_a_newcomer_a_leaver_and_a_forced_run(project, linda):
+def test_a_removed_model_is_trained_again(project):
+    shutil.rmtree(project.results / "training")
+    assert "from step 0" in project.run("--until", "train")
+
+
+def test_ids_outlast_a_newcomer_a_leaver_and_a_lost_record(project, linda):
     shutil.rmtree(project.folder / "recordings" / "007")
     write_speaker(project.folder / "recordings" / "0 first", {"a.wav": linda[:7]})
-    output = project.run("--forcerun", "data_folder")
+    (project.results / "speaker_ids.json").unlink()
+    (project.results / "corpus" / "wavs" / "notes.txt").touch()
+    output = project.run()
+    assert (project.results / "corpus" / "wavs" / "notes.txt").exists()
     assert project.json("voice/voice.onnx.json")["speaker_id_map"] == {"john": 1, "0 first": 2}
     assert "Left the selection: 007 (id 0)" in output
     assert not list(project.results.glob("corpus/wavs/007")) + list(project.results.glob("work/*/007"))

@@ -5,7 +5,7 @@ from voicemill.corpus.tables import write_tables
 
 
 def test_names_come_back_as_written_and_formulas_stay_text(tmp_path):
-    plain = ["NA", "007", "-ann", 'a\t"b"\nc', "Zoë", "x=1"]
+    plain = ["NA", "007", "-ann", "@ann", 'a\t"b"\nc', "Zoë", "x=1"]
     formulas = ["=1+1", "@SUM(A1)", "-2+cmd|' /C calc'!A0", "+SUM(1)"]
     rejected = {name: [Rejection(recording=f"{name}/a", reason="silent")] for name in plain + formulas}
     paths = [tmp_path / name for name in ("utterances", "speakers", "rejected")]

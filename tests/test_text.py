@@ -33,7 +33,12 @@ def test_fold(written, folded):
         ("the 1990s", "the nineteen nineties"),
         ("the 21st and 3rd", "the twenty-first and third"),
         ("3.14 or .5", "three point one four or point five"),
-        ("-5 and 3-4", "minus five and three-four"),
+        ("-5 and 3-4", "minus five and three to four"),
+        ("10:30am or 9:00 pm", "ten thirty AM or nine PM"),
+        (
+            "$5m, $2.5k, 3.5s",
+            "five million dollars, two point five thousand dollars, three point five seconds",
+        ),
         ("50%", "fifty percent"),
         ("$1, $2.50, £0.01", "one dollar, two dollars and fifty cents, one penny"),
         ("€1.5 million", "one point five million euros"),

@@ -8,6 +8,7 @@ from helpers import RATE, candidates, make_clip
 from huggingface_hub import snapshot_download
 
 from voicemill import VoicemillError
+from voicemill.audio.copies import is_copy
 from voicemill.config import Quota
 from voicemill.corpus.doubts import doubt
 from voicemill.corpus.likeness import Listener
@@ -79,6 +80,12 @@ def test_dropped_clips_are_replaced_from_the_reserve(tmp_path, whisper, encoder,
     assert all(max(agreement(clip.text, text) for text in SENTENCES) > 0.6 for clip in result.clips)
     accounted = [(item.recording, item.start) for item in [*result.clips, *result.rejected]]
     assert all(accounted.count(clip.place) == 1 for clip in found.clips)
+
+
+def test_a_copy_is_told_from_a_second_take():
+    first, second = (soxr.resample(take, RATE, 16000) for take in speak("john", [SENTENCES[0]] * 2))
+    assert is_copy(first, np.pad(first[1234:], (0, 500)) / 3)
+    assert not is_copy(first, np.resize(second, len(first)))
 
 
 SOUND = "The old mill stands at the bend of the river, just below the bridge."

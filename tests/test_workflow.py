@@ -85,6 +85,7 @@ def test_every_rule_has_a_log(built):
         ({"recordings": "nowhere"}, "There is no recordings folder at"),
         ({"selcet": {}}, "selcet: unknown key"),
         ({"sample_rate": 8000}, "sample_rate: should be 22050 or 24000"),
+        ({"train": {"espnet_config": "config.yaml"}}, "config.yaml cannot set select, train, transcribe"),
         ({"results": "recordings/out"}, "never writes among recordings"),
         ({"select": {"include": ["anne"]}}, "names 'anne', who has no folder"),
     ],
@@ -94,6 +95,34 @@ def test_a_mistake_gets_one_message(fresh, changes, message):
     output = fresh.snakemake(ok=False)
     assert message in output
     assert output.count("Error") == 1
+
+
+def test_files_that_are_not_voicemills_are_never_replaced(fresh):
+    theirs = fresh.results / "corpus" / "wavs" / "old"
+    theirs.mkdir(parents=True)
+    assert "results/corpus holds files that Voicemill would replace" in fresh.run(ok=False)
+    (fresh.results / "voicemill.txt").touch()
+    (fresh.folder / "recordings" / "bob").symlink_to(theirs)
+    assert "never writes among recordings" in fresh.run(ok=False)
+
+
+def test_thousands_of_failed_downloads_are_only_rejected(fresh):
+    for number in range(3000):
+        (fresh.folder / "recordings" / "ann" / f"episode {number} of a long series.mp3").touch()
+    assert "ann: no usable speech, needs 10 s. Left out: empty file (3001 files)" in fresh.run(
+        "corpus", ok=False
+    )
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--configfile", "nope.yaml"], "nope.yaml: No such file"),
+        (["--config", "select.count=3"], "--config 'select={count: 3}'"),
+    ],
+)
+def test_a_slip_on_the_command_line_is_explained(fresh, arguments, message):
+    assert message in fresh.run(*arguments, ok=False)
 
 
 def test_with_no_eligible_speaker_the_last_words_are_the_shortfalls(project):

@@ -42,11 +42,10 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main() -> None:
-    # Snakemake has its own parser, to which even --help belongs.
-    if sys.argv[1:2] == ["run"]:
-        become_snakemake(sys.argv[2:])
-    args = _parser().parse_args()
     try:
+        if sys.argv[1:2] == ["run"]:  # Snakemake has its own parser, to which even --help belongs
+            _run(sys.argv[2:])
+        args = _parser().parse_args()
         args.action(args)
     except VoicemillError as error:
         sys.exit(f"Error: {error}")
@@ -66,8 +65,16 @@ def _init(args: argparse.Namespace) -> None:
     print(f"Wrote {config}. Put each speaker's files in recordings/<speaker>/, then: voicemill run corpus")
 
 
+def _run(arguments: list[str]) -> None:
+    if any(argument.startswith(("--config", "-C")) for argument in arguments):
+        from voicemill.workflow.arguments import read_arguments
+
+        read_arguments(arguments)
+    become_snakemake(arguments)
+
+
 def _redo(args: argparse.Namespace) -> None:
-    from voicemill.workflow.redo import redo_arguments
+    from voicemill.workflow.arguments import redo_arguments
 
     become_snakemake(redo_arguments(args.speaker, args.arguments))
 

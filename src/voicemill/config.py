@@ -1,13 +1,15 @@
 """The schema of the settings. Their defaults and descriptions are in config/config.yaml."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 VERSION = 1
 
 Positive = Annotated[float, Field(gt=0)]
+UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 Count = Annotated[int, Field(ge=1)]
 
 
@@ -78,7 +80,7 @@ class SelectSettings(Quota):
 
 
 class TranscribeSettings(Section):
-    model: Annotated[str, Field(min_length=1)]
+    model: Annotated[str, Field(min_length=1), AfterValidator(os.path.expanduser)]
 
 
 class TextSettings(Section):
@@ -94,7 +96,7 @@ class TrainSettings(Section):
     recipe: Literal["espnet"]
     max_minutes: Positive
     batch_size: Count | Literal["auto"]
-    espnet_config: Path | None
+    espnet_config: UserPath | None
 
 
 class SpeakerSettings(Section):
@@ -107,8 +109,8 @@ class SpeakerSettings(Section):
 
 class Settings(SpeakerSettings):
     version: int
-    recordings: Path
-    results: Path
+    recordings: UserPath
+    results: UserPath
     language: Literal["en"]
     sample_rate: Literal[22050, 24000]
     select: SelectSettings

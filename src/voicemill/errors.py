@@ -20,7 +20,7 @@ def count(number: int, noun: str) -> str:
 
 def check_format(found: object, known: int, source: object) -> None:
     """Refuse a stored file whose format version this release does not know."""
-    if found != known:
+    if str(found) != str(known):
         raise VoicemillError(
             f"{source} has format version {found}, and this Voicemill reads version {known}. "
             "Upgrade Voicemill."

@@ -22,9 +22,9 @@ def unit(vectors: Samples) -> Samples:
 
 
 class SpeakerEncoder:
-    def __init__(self, model: Path, threads: int = 1) -> None:
+    def __init__(self, model: Path) -> None:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
+        options.intra_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
         self._mel = FeatureExtractor.get_mel_filters(ANALYSIS_RATE, FFT_SIZE, MEL_BANDS).astype(np.float32).T
 

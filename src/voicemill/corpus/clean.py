@@ -15,6 +15,7 @@ from voicemill.config import CleanSettings
 from voicemill.corpus.inventory import Source
 from voicemill.corpus.records import CleanedBatch, Recording, Rejection
 from voicemill.files import whole
+from voicemill.progress import still
 
 log = logging.getLogger(__name__)
 
@@ -50,6 +51,7 @@ def _clean(path: Path, name: str, settings: CleanSettings, out: sf.SoundFile, sc
         for block in chain(decoder):
             peak = max(peak, float(np.abs(block).max()))
             spool.write(block.data)
+            still(f"Cleaning {name}, at minute {spool.tell() / 4 / rate / 60:.0f}")
         if spool.tell() < 4 * 0.4 * rate:  # the meter's shortest window
             raise UnusableAudio("damaged: no sound could be decoded" if decoder.damage else "too short")
         if not chain.lufs > SILENCE_LUFS:

@@ -51,7 +51,10 @@ def plan_cuts(activity: Activity, read: Reader, settings: SegmentSettings) -> tu
     """The clips of a recording, and the speech that is too short to make one."""
     stretches = speech_stretches(activity)
     pieces = [piece for stretch in stretches for piece in _split(stretch, activity, read, settings)]
-    return group(pieces, len(activity.level) * FRAME_SECONDS, settings)
+    # A download that broke off, or a file cut by the clock, begins or ends at full voice, inside a word.
+    loud = np.percentile(activity.level, 90) - 12
+    edges = [0 if part.min() > loud else LONGEST_PAUSE for part in (activity.level[:3], activity.level[-3:])]
+    return group(pieces, len(activity.level) * FRAME_SECONDS, settings, edges)
 
 
 def speech_stretches(activity: Activity) -> list[Span]:
@@ -114,13 +117,15 @@ def _quietest_point(activity: Activity, window: Span) -> Span:
     return point, point
 
 
-def group(pieces: Sequence[Span], duration: float, settings: SegmentSettings) -> tuple[list[Cut], list[Span]]:
+def group(
+    pieces: Sequence[Span], duration: float, settings: SegmentSettings, edges: Sequence[float] = (1, 1)
+) -> tuple[list[Cut], list[Span]]:
     """Join pieces into clips so that the least speech is lost and the cuts fall in the longest pauses."""
     if not pieces:
         return [], []
-    # pauses[i] lies before piece i. A clip may take half of a pause, and all of one at a recording's edge.
+    # pauses[i] lies before piece i, and a clip may take half of it. `edges` count at the recording's ends.
     inner = [after[0] - before[1] for before, after in pairwise(pieces)]
-    pauses = [LONGEST_PAUSE, *inner, LONGEST_PAUSE]
+    pauses = [max(edges[0], pieces[0][0]), *inner, max(edges[1], duration - pieces[-1][1])]
 
     def cut(first: int, last: int) -> Cut:
         start = max(0.0, pieces[first][0] - min(MARGIN, pauses[first] / 2))

@@ -15,8 +15,10 @@ from voicemill.files import digest, file_digest, read_json, write_json
 NOT_RECORDINGS = re.compile(
     r"^\.|^(__MACOSX|@eaDir|thumbs\.db|desktop\.ini)$|\.(txt|srt|vtt|jpe?g|png|gif|webp|bmp)$", re.IGNORECASE
 )
+# A file of this size gets its own job. Among many files it must be larger: a job takes a while to start.
 OWN_JOB_BYTES = 1_000_000
-FILES_PER_JOB = 250
+MANY_FILES, OWN_JOB_BYTES_AMONG_MANY = 50, 30_000_000
+FILES_PER_JOB, BYTES_PER_JOB = 250, 500_000_000
 
 
 class Source(NamedTuple):
@@ -51,15 +53,30 @@ class Inventory:
         self.root = root
         self.speakers: dict[str, list[str]] = {}
         self.loose: list[str] = []
+        self.places = {root.resolve()}  # with where its links lead
         for entry in _entries(root):
             if entry.is_dir():
                 # macOS stores accents decomposed, and nobody types them so.
                 speaker = unicodedata.normalize("NFC", printable(entry.name))
-                self.speakers.setdefault(speaker, []).extend(_walk(entry, entry.name, {root.resolve()}))
+                self.speakers.setdefault(speaker, []).extend(self._walk(entry, entry.name, {root.resolve()}))
             else:
                 self.loose.append(printable(entry.name))
         if not any(self.speakers.values()):
             raise VoicemillError(f"Found no speaker with recordings in {root.absolute()}.\n{layout}")
+
+    def _walk(self, folder: os.DirEntry[str], prefix: str, above: set[Path]) -> Iterator[str]:
+        real = Path(folder).resolve()
+        if real in above:  # a link back up
+            return
+        if folder.is_symlink():
+            self.places.add(real)
+        for entry in _entries(folder):
+            if os.path.isdir(entry):  # noqa: PTH112 (DirEntry's own test raises on a loop of links)
+                yield from self._walk(entry, f"{prefix}/{entry.name}", above | {real})
+            elif entry.is_symlink() or entry.is_file():
+                if entry.is_symlink():
+                    self.places.add(Path(os.path.realpath(entry)))
+                yield f"{prefix}/{entry.name}"
 
     def batches(self, cache_file: Path, preview: bool) -> dict[str, dict[str, list[Source]]]:
         """For each speaker, the files of each job.
@@ -88,12 +105,14 @@ class Inventory:
 def _share_out(paths: Sequence[str], known: Mapping[str, tuple[list[int], str]]) -> dict[str, list[Source]]:
     """A long recording is one job, and short ones share a few. Copies of a file meet in one job."""
     sizes = {path: known[printable(path)][0][0] for path in paths}
-    short = sum(size < OWN_JOB_BYTES for size in sizes.values())
-    jobs = 1 << (short // FILES_PER_JOB).bit_length()  # changes seldom as files are added
+    long = OWN_JOB_BYTES_AMONG_MANY if len(paths) > MANY_FILES else OWN_JOB_BYTES
+    short = [size for size in sizes.values() if size < long]
+    # A power of two, which changes seldom as files are added.
+    jobs = 1 << max(len(short) // FILES_PER_JOB, sum(short) // BYTES_PER_JOB).bit_length()
     batches = defaultdict(list)
     for path in sorted(paths, key=lambda path: (len(path), path)):  # "a.mp3" before "a (copy).mp3"
         content = known[printable(path)][1]
-        key = content if sizes[path] >= OWN_JOB_BYTES else f"short{int(content, 16) % jobs}"
+        key = content if sizes[path] >= long else f"short{int(content, 16) % jobs}"
         batches[key].append(Source(path, content))
     return dict(sorted(batches.items()))
 
@@ -104,14 +123,3 @@ def _entries(folder: Path | os.DirEntry[str]) -> list[os.DirEntry[str]]:
             return sorted((e for e in entries if not NOT_RECORDINGS.search(e.name)), key=lambda e: e.name)
     except OSError as error:
         raise VoicemillError(f"Cannot read the folder {os.fspath(folder)}: {error.strerror}.") from None
-
-
-def _walk(folder: os.DirEntry[str], prefix: str, above: set[Path]) -> Iterator[str]:
-    real = Path(folder).resolve()
-    if real in above:  # a link back up
-        return
-    for entry in _entries(folder):
-        if entry.is_dir():
-            yield from _walk(entry, f"{prefix}/{entry.name}", above | {real})
-        elif entry.is_file() or entry.is_symlink():
-            yield f"{prefix}/{entry.name}"

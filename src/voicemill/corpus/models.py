@@ -1,6 +1,5 @@
 """Fetching the corpus stages' models. Each is converted once per user, and copied into the results."""
 
-import logging
 import shutil
 import warnings
 from collections.abc import Callable
@@ -12,8 +11,7 @@ from filelock import FileLock
 from voicemill.errors import VoicemillError
 from voicemill.files import digest, whole
 from voicemill.paths import cache_folder
-
-log = logging.getLogger(__name__)
+from voicemill.progress import tell
 
 
 def _cached(name: str, build: Callable[[Path], None]) -> Path:
@@ -42,7 +40,7 @@ def _download(model: str) -> Path:
     def download(*patterns: str) -> Path:
         return Path(snapshot_download(model, allow_patterns=list(patterns)))
 
-    log.info("downloading %s", model)
+    tell(f"Downloading {model}")
     try:
         folder = download("*.json", "*.txt", "model.bin", "model.safetensors", "model-0*.safetensors")
         # Most repositories hold the same weights in several formats, so the old one is a second choice.
@@ -65,7 +63,7 @@ def _convert_whisper(source: Path, target: Path) -> None:
         raise VoicemillError(
             f"transcribe.model: {source} is not a Whisper model in Transformers' or CTranslate2's format."
         )
-    log.info("converting %s", source)
+    tell("Converting Whisper for CTranslate2")
     TransformersConverter(str(source)).convert(str(target), quantization="int8")
     AutoTokenizer.from_pretrained(source).backend_tokenizer.save(str(target / "tokenizer.json"))
     AutoFeatureExtractor.from_pretrained(source).save_pretrained(target)

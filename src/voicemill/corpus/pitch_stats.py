@@ -7,14 +7,16 @@ import numpy as np
 from voicemill.audio.levels import ANALYSIS_RATE
 from voicemill.audio.pitch import pitch_range, speech_f0
 from voicemill.corpus.cleaned_audio import CleanedAudio
-from voicemill.corpus.records import Clip, SpeakerStats, total_seconds
+from voicemill.corpus.records import Clip, Clips, SpeakerStats, main_losses, total_seconds
 
 RANGE_CLIPS = 8
 MOST_CLIPS = 200  # more would not move the percentiles
 
 
-def pitch_stats(speaker: str, clips: Sequence[Clip], audio: CleanedAudio) -> SpeakerStats:
+def pitch_stats(speaker: str, kept: Clips, audio: CleanedAudio) -> SpeakerStats:
+    clips = kept.clips
     stats = SpeakerStats(speaker=speaker, seconds=round(total_seconds(clips), 3), utterances=len(clips))
+    stats.losses = main_losses(kept.rejected)
     if not clips:
         return stats
     floor, ceiling = pitch_range(audio.read(clip, ANALYSIS_RATE) for clip in _sample(clips, RANGE_CLIPS))

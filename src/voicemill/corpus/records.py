@@ -1,9 +1,11 @@
 """The records that the corpus stages hand to each other."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from pydantic import BaseModel
 
+from voicemill.errors import count
 from voicemill.files import Manifest
 
 # Raise this when a record changes, or a stage gives other results: all intermediates then rebuild.
@@ -22,6 +24,10 @@ class Rejection(BaseModel):
     start: float | None = None
     end: float | None = None
     reason: str
+
+    @property
+    def cause(self) -> str:
+        return self.reason.split(":")[0]
 
 
 class Recording(BaseModel):
@@ -81,6 +87,18 @@ def total_seconds(clips: Iterable[Clip]) -> float:
     return sum(clip.seconds for clip in clips)
 
 
+def main_losses(rejected: Iterable[Rejection]) -> str:
+    files: Counter[str] = Counter()
+    seconds: Counter[str] = Counter()
+    for row in rejected:
+        if row.start is None or row.end is None:
+            files[row.cause] += 1
+        else:
+            seconds[row.cause] += round(row.end - row.start)
+    losses = [f"{cause} ({count(number, 'file')})" for cause, number in files.most_common(4)]
+    return ", ".join(losses + [f"{cause} ({number} s)" for cause, number in (+seconds).most_common(3)])
+
+
 def not_needed(clips: Iterable[Clip]) -> list[Rejection]:
     return [clip.rejection("not needed: better clips fill select.seconds_per_speaker") for clip in clips]
 
@@ -114,6 +132,7 @@ class SpeakerStats(Manifest):
     f0_p10_hz: float | None = None
     f0_p90_hz: float | None = None
     voiced_ratio: float | None = None
+    losses: str = ""  # the main causes of what was left out
 
 
 class Verdict(SpeakerStats):

@@ -1,16 +1,17 @@
 """Segment: cut each cleaned recording into candidate clips, and take the cheap measurements."""
 
 import logging
+from bisect import bisect
 from collections.abc import Iterator
-from functools import partial
 
 from voicemill.audio.activity import BLOCK_SECONDS, detect_activity
-from voicemill.audio.levels import ANALYSIS_RATE
+from voicemill.audio.levels import ANALYSIS_RATE, Samples
 from voicemill.audio.quality import measure_quality
 from voicemill.config import SegmentSettings
 from voicemill.corpus.cleaned_audio import CleanedAudio
 from voicemill.corpus.cuts import plan_cuts
 from voicemill.corpus.records import LONGEST_PAUSE, Clip, Clips, Quality, Recording, Rejection
+from voicemill.progress import still
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +34,11 @@ def _segment(
 ) -> Iterator[Clip | Rejection]:
     name, rate = recording.name, audio.rate(batch)
     duration = recording.length / rate
-    read = partial(audio.stretch, batch, name, rate=ANALYSIS_RATE)
+
+    def read(start: float, end: float, rate: int | None = ANALYSIS_RATE) -> Samples:
+        still(f"Segmenting {name}, at minute {start / 60:.0f} of {duration / 60:.0f}")
+        return audio.stretch(batch, name, start, end, rate)
+
     starts = range(0, max(1, int(duration + 0.9)), BLOCK_SECONDS)
     activity = detect_activity(read(start, start + BLOCK_SECONDS) for start in starts)
     cuts, scraps = plan_cuts(activity, read, settings)
@@ -46,13 +51,11 @@ def _segment(
         return Rejection(recording=name, start=round(start, 3), end=round(end, 3), reason=reason)
 
     for cut in cuts:
-        if any(
-            start - DAMAGE_REACH < cut.end and cut.start < end + DAMAGE_REACH
-            for start, end in recording.damage
-        ):
+        after = bisect(recording.damage, cut.start - DAMAGE_REACH, key=lambda span: span[1])
+        if after < len(recording.damage) and recording.damage[after][0] < cut.end + DAMAGE_REACH:
             yield left_out(cut.start, cut.end, "damaged: part of the file cannot be decoded")
         else:
-            samples = audio.stretch(batch, name, cut.start, cut.end)
+            samples = read(cut.start, cut.end, None)
             yield Clip(
                 batch=batch,
                 recording=name,

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from voicemill.config import SelectSettings
-from voicemill.corpus.records import Clips, Selection, SpeakerStats, Verdict, total_seconds
+from voicemill.corpus.records import Clips, Selection, SpeakerStats, Verdict, main_losses, total_seconds
 from voicemill.errors import VoicemillError, count, some
 
 
@@ -21,6 +21,7 @@ def select_speakers(
             figures = {
                 "seconds": round(total_seconds(transcript.clips), 3),
                 "utterances": len(transcript.clips),
+                "losses": main_losses(transcript.rejected),
             }
             stats[index] = own = own.model_copy(update=figures)
         if own.speaker in settings.exclude:
@@ -28,6 +29,8 @@ def select_speakers(
         elif shortfalls := _shortfalls(own, settings):
             when = "" if transcript is None else "after transcription: "
             reasons[own.speaker] = when + "; ".join(shortfalls)
+            if own.losses and (own.seconds < settings.least_seconds or not own.utterances):
+                reasons[own.speaker] += f". Left out: {own.losses}"
 
     eligible = [own for own in stats if own.speaker not in reasons]
     if not eligible:

@@ -24,8 +24,8 @@ SPEAKER_COLUMNS = [
 ]
 REJECTED_COLUMNS = ["speaker", "recording", "start", "end", "reason"]
 
-# What a spreadsheet would run. A plain name such as "-ann" calls nothing, and stays as it is.
-FORMULA = re.compile(r"\s*(?:[=@]|[+-].*[(|!])", re.DOTALL)
+# What a spreadsheet would run. A plain name such as "-ann" or "@ann" calls nothing, and stays as it is.
+FORMULA = re.compile(r"\s*(?:=|[@+-].*[(|!])", re.DOTALL)
 
 
 def write_tables(corpus: Corpus, utterances: Path, speakers: Path, rejected: Path) -> None:

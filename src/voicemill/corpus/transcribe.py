@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import batched
 from statistics import fmean, median
 
+from voicemill.audio.copies import is_copy
 from voicemill.audio.levels import ANALYSIS_RATE
 from voicemill.config import Quota
 from voicemill.corpus.cleaned_audio import CleanedAudio
@@ -13,6 +14,7 @@ from voicemill.corpus.likeness import Listener
 from voicemill.corpus.rank import Reserve
 from voicemill.corpus.records import Clip, Clips, Ranking, Rejection, not_needed, total_seconds
 from voicemill.corpus.whisper import Whisper
+from voicemill.progress import still
 from voicemill.text.repeats import Repeats
 
 log = logging.getLogger(__name__)
@@ -21,10 +23,9 @@ log = logging.getLogger(__name__)
 HEARD_SHARE = 1.3
 ENOUGH_SHARE = 1.15  # with this much that passed, topping up is not worth another round
 DOUBT_WEIGHT = 8  # penalty for each unit of confidence that a clip lacks
-SAME_TAKE_SECONDS = 0.3  # the same words at so near a length are a copy, not a second take
 REPEAT_PENALTY = 0.5
 WORST_EXCESS = 1.5  # a clip with this much more penalty than the usual one is worse than none
-CLIPS_IN_MEMORY = 128
+CLIPS_AT_ONCE = 64
 
 
 def transcribe(
@@ -43,7 +44,7 @@ def transcribe(
             if reason:
                 log.info("%s at %.1f s, %s: %s", *clip.place, reason, clip.text)
                 rejected.append(clip.rejection(f"doubtful text: {reason}"))
-            elif twin and abs(twin.seconds - clip.seconds) < SAME_TAKE_SECONDS:
+            elif twin and is_copy(audio.read(twin, ANALYSIS_RATE), audio.read(clip, ANALYSIS_RATE)):
                 rejected.append(clip.rejection(f"duplicate: repeats {twin.recording} at {twin.start:.1f} s"))
             else:
                 clip.penalty = round(clip.penalty + (REPEAT_PENALTY if twin else 0), 3)
@@ -58,7 +59,8 @@ def transcribe(
 
 def _hear(clips: Iterable[Clip], audio: CleanedAudio, whisper: Whisper) -> Iterator[tuple[Clip, str | None]]:
     """Give each clip its text. Yields it with the reason to doubt that text, if any."""
-    for group in batched(sorted(clips, key=lambda clip: clip.place), CLIPS_IN_MEMORY):
+    for group in batched(sorted(clips, key=lambda clip: clip.place), CLIPS_AT_ONCE):
+        still(f"Transcribing {group[0].recording}, from minute {group[0].start / 60:.0f}")
         sounds = [audio.read(clip, ANALYSIS_RATE) for clip in group]
         for clip, sound, words in zip(group, sounds, whisper.hear(sounds), strict=True):
             # When Whisper loops or stops early, it spoils the rest of its window too.

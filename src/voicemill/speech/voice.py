@@ -44,7 +44,7 @@ class Voice:
         model, config_file = Path(folder, MODEL), Path(folder, CONFIG)
         for file in (model, config_file):
             if not file.is_file():
-                raise VoicemillError(f"{folder} is not a voice folder: it has no {file.name}.")
+                raise VoicemillError(f"{folder} is not a voice folder, which would hold {file.name}.")
         try:
             session = onnxruntime.InferenceSession(model, providers=["CPUExecutionProvider"])
         except Exception as error:  # ONNX Runtime's errors share no narrower base

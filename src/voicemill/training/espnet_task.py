@@ -11,7 +11,8 @@ from espnet2.tasks.gan_tts import GANTTSTask
 
 from voicemill.config import TrainSettings
 from voicemill.config_files import merged
-from voicemill.errors import VoicemillError
+from voicemill.paths import NVIDIA_DEVICE
+from voicemill.progress import tell
 from voicemill.training.layout import PARTS, read_rows, read_tokens
 from voicemill.training.trainer import TimedTrainer
 
@@ -26,22 +27,20 @@ def run_task(
     """`data` and `run` are relative to `results`, like the paths in wav.scp."""
     with contextlib.chdir(results):
         options = vars(TimedTask.get_parser().parse_args([]))
-        if unknown := sorted(set(recipe) - set(options)):
-            raise VoicemillError(
-                f"{settings.espnet_config} has options that ESPnet lacks: {', '.join(unknown)}."
-            )
         options |= merged(recipe, _run_options(data, run, settings))
         TimedTask.main(argparse.Namespace(**options))
 
 
 def _run_options(data: Path, run: Path, settings: TrainSettings) -> dict[str, Any]:
     gpu = torch.cuda.is_available()
+    if NVIDIA_DEVICE.exists() and not gpu:
+        tell(f"There is a GPU, but torch cannot use it. Its driver must support CUDA {torch.version.cuda}.")
     highest_id = max(int(sid) for _, sid in read_rows(data / "train" / "utt2sid"))
     options: dict[str, Any] = {
         "output_dir": str(run),
         "max_seconds": 60 * settings.max_minutes,
         "ngpu": int(gpu),
-        "num_workers": 2 if gpu else 0,
+        "num_workers": 0,  # reading WAVs is quick, and a signal would kill workers before the last snapshot
         "batch_type": "sorted",
         "batch_size": _auto_batch_size() if settings.batch_size == "auto" else settings.batch_size,
         "token_list": read_tokens(data),

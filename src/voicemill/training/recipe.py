@@ -7,6 +7,7 @@ from typing import Any
 
 from voicemill.config import TrainSettings
 from voicemill.config_files import merged
+from voicemill.errors import VoicemillError
 from voicemill.files import digest, file_digest
 from voicemill.paths import RECIPES
 from voicemill.training.layout import PARTS, TOKEN_LIST, read_rows
@@ -16,7 +17,14 @@ from voicemill.yaml_files import read_mapping
 def load_recipe(settings: TrainSettings, rate: int) -> dict[str, Any]:
     recipe = read_mapping(RECIPES / f"{settings.recipe}.yaml")
     recipe = merged(recipe, {"tts_conf": {"sampling_rate": rate, "mel_loss_params": {"fs": rate}}})
-    return dict(merged(recipe, read_mapping(settings.espnet_config) if settings.espnet_config else None))
+    own = read_mapping(settings.espnet_config) if settings.espnet_config else {}
+    # Any other option would do nothing here, and yet start a new model.
+    allowed = sorted({*recipe, "generator_first", "freeze_param", "use_tf32"})
+    if refused := [str(option) for option in own if option not in allowed]:
+        raise VoicemillError(
+            f"{settings.espnet_config} cannot set {', '.join(refused)}. It can set {', '.join(allowed)}."
+        )
+    return dict(merged(recipe, own))
 
 
 def fingerprint(data: Path, results: Path, recipe: Mapping[str, Any]) -> str:

@@ -22,10 +22,22 @@ def load_ids(results: Path) -> dict[str, int]:
             raise ValueError("an id is negative or stands twice")
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise VoicemillError(
-            f"The record of speaker ids, {record}, is damaged ({error}). Restore it from a backup, or from "
-            "speaker_id_map in voice.onnx.json."
+            f"The record of speaker ids, {record}, is damaged ({error}). Restore it from a backup, or "
+            "remove it to have it restored from the exported voice."
         ) from None
     return ids
+
+
+def restore_ids(results: Path, voice_config: Path) -> None:
+    """Write a lost record anew from the exported voice, which has every id that a user can have seen."""
+    if voice_config.exists():
+        config = read_json(voice_config)
+        former = {name: own["id"] for name, own in config["voicemill"]["not_selected"].items()}
+        _save(results, {name: n for name, n in (former | config["speaker_id_map"]).items() if n is not None})
+
+
+def _save(results: Path, ids: dict[str, int]) -> None:
+    write_json(results / RECORD, {"format": FORMAT, "speakers": ids})
 
 
 def assign_ids(results: Path, speakers: Iterable[str]) -> dict[str, int]:
@@ -34,5 +46,5 @@ def assign_ids(results: Path, speakers: Iterable[str]) -> dict[str, int]:
     if new := sorted(set(speakers) - set(ids)):
         first = max(ids.values(), default=-1) + 1
         ids |= {name: number for number, name in enumerate(new, first)}
-        write_json(results / RECORD, {"format": FORMAT, "speakers": ids})
+        _save(results, ids)
     return ids

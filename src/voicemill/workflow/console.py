@@ -33,9 +33,14 @@ class _Console(logging.Filter):
         elif fields.get("event") == LogEvent.JOB_FINISHED:
             self._finished = self._jobs.pop(fields["job_id"], "").strip()
         elif fields.get("event") == LogEvent.PROGRESS:
-            line = f"[{fields['done']}/{fields['total']}] {self._finished}"
-            return logging.LogRecord(record.name, logging.INFO, "", 0, line, None, None)
+            return _line(f"[{fields['done']}/{fields['total']}] {self._finished}")
+        elif str(record.msg).startswith("Terminating processes"):
+            return _line("Stopping. The same command carries on.")
         return False
+
+
+def _line(text: str) -> logging.LogRecord:
+    return logging.LogRecord(__name__, logging.INFO, "", 0, text, None, None)
 
 
 def thin_out(workflow: Any) -> None:

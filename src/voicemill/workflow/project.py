@@ -1,6 +1,7 @@
 """One project's settings, recordings and paths, as the rules ask for them. Light to import."""
 
 import json
+import zlib
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -13,9 +14,11 @@ from voicemill.config_files import load_settings
 from voicemill.corpus.inventory import Inventory, Source, slug
 from voicemill.errors import VoicemillError, some
 from voicemill.files import digest, remove
+from voicemill.paths import NVIDIA_DEVICE
 from voicemill.training.recipe import load_recipe
+from voicemill.workflow.results_folder import check_results, prepare_results
 
-LOOSE_FILES_LISTED = 300
+SAMPLE_BYTES = 1 << 20
 
 
 def project_settings(config_files: Iterable[Path], overrides: Mapping[str, Any] | None = None) -> Settings:
@@ -36,8 +39,8 @@ class Project:
         self.results = results = settings.results
         self.work = results / "work"
         self.corpus_file = self.work / "corpus.json"
-        _check_folders(settings)
         self.inventory = Inventory(settings.recordings)
+        check_results(results, self.inventory.places)
         self.names = {slug(name): name for name in self.inventory.speakers}
         self.recipe = load_recipe(settings.train, settings.sample_rate)
         select = settings.select
@@ -60,14 +63,10 @@ class Project:
     @cached_property
     def batches(self) -> dict[str, dict[str, list[Source]]]:
         """By speaker's folder name, then by batch."""
+        if not self.is_preview():  # this is the first thing that building the DAG asks for
+            prepare_results(self.results)
         by_name = self.inventory.batches(self.work / "digests.json", self.is_preview())
         return {folder: by_name[name] for folder, name in self.names.items()}
-
-    @property
-    def loose_files(self) -> list[str]:
-        """They travel on a command line, so a very long list is cut."""
-        listed, rest = self.inventory.loose[:LOOSE_FILES_LISTED], self.inventory.loose[LOOSE_FILES_LISTED:]
-        return listed + ([f"and {len(rest)} more"] if rest else [])
 
     def own(self, folder: str) -> SpeakerSettings:
         return self.settings.of(self.names[folder])
@@ -94,52 +93,49 @@ class Project:
 
     @cached_property
     def whisper_models(self) -> dict[str, str]:
-        """By the name of its folder in the results."""
-        models = {self.own(folder).transcribe.model for folder in self.names}
-        return {_model_key(model): model for model in models}
+        """The key that each model has in the results."""
+        return {
+            model: _model_key(model) for model in {self.own(folder).transcribe.model for folder in self.names}
+        }
+
+    def whisper_model(self, key: str) -> str:
+        return min(model for model, own in self.whisper_models.items() if own == key)
 
     def whisper(self, wildcards: Any) -> Path:
-        model = self.own(wildcards.speaker).transcribe.model
-        (key,) = (key for key, own in self.whisper_models.items() if own == model)
-        return self.work / "models" / f"whisper-{key}"
+        return self.work / "whisper" / self.whisper_models[self.own(wildcards.speaker).transcribe.model]
 
     def transcribe_threads(self, cores: int) -> int:
         """One thread a job is the most efficient, but idle cores are not, and a GPU holds few models."""
         count = self.settings.select.count
         jobs = len(self.names) if count == "all" else min(count, len(self.names))
-        return max(1, cores // min(jobs, 2 if Path("/dev/nvidiactl").exists() else 16))
+        return max(1, cores // min(jobs, 2 if NVIDIA_DEVICE.exists() else 16))
 
     def prune(self, selected: Iterable[str]) -> None:
         """Remove what was made from recordings that are gone, and the clips of speakers who left."""
         wanted = {
+            self.work / "whisper": set(self.whisper_models.values()),
             self.work / "speakers": set(self.names),
             self.work / "recordings": set(self.names),
-            self.results / "corpus" / "wavs": set(map(slug, selected)),
             **{self.work / "recordings" / folder: set(batches) for folder, batches in self.batches.items()},
         }
         for parent, names in wanted.items():
             for path in list(parent.glob("*")):
                 if path.name not in names:
                     remove(path)
+        # Users look into this folder, and may leave things there. Snakemake stamps the folders that it made.
+        kept = set(map(slug, selected))
+        for stamp in list(self.results.glob("corpus/wavs/*/.snakemake_timestamp")):
+            if stamp.parent.name not in kept:
+                remove(stamp.parent)
 
 
 def _model_key(model: str) -> str:
-    """A hub model goes by its name, and a folder also by the sizes and dates of its files."""
-    files = sorted(path for path in Path(model).glob("*") if path.is_file()) if Path(model).is_dir() else []
-    return digest(model, *(f"{path.name} {path.stat().st_size} {path.stat().st_mtime_ns}" for path in files))
-
-
-def _check_folders(settings: Settings) -> None:
-    recordings, results = settings.recordings.resolve(), settings.results.resolve()
-    written = [results / name for name in ("work", "corpus", "espnet", "training", "voice", "logs")]
-    if results.is_relative_to(recordings) or any(map(recordings.is_relative_to, written)):
-        raise VoicemillError(
-            f"The results folder, {settings.results}, and the recordings folder, {settings.recordings}, "
-            "overlap. Voicemill never writes among recordings: set `results` to another folder."
-        )
-    if results.exists() and not results.is_dir():
-        raise VoicemillError(f"results: {settings.results} is a file, not a folder.")
-    if str(settings.results).startswith("-") or not set("{}").isdisjoint(str(settings.results)):
-        raise VoicemillError(
-            "results: Snakemake cannot use a path that holds { or }, or that starts with a dash."
-        )
+    """A hub model goes by its name, and a folder by a sample of each file: training changes all weights."""
+    if not Path(model).is_dir():
+        return digest(model)
+    samples = []
+    for path in sorted(path for path in Path(model).glob("[!.]*") if path.is_file()):
+        with path.open("rb") as file:
+            file.seek(max(0, path.stat().st_size // 2 - SAMPLE_BYTES))
+            samples.append(f"{path.name} {zlib.crc32(file.read(2 * SAMPLE_BYTES))}")
+    return digest(*samples)

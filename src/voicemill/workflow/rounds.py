@@ -8,8 +8,6 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from snakemake.exceptions import IncompleteCheckpointException
-
 from voicemill.corpus.inventory import slug
 from voicemill.corpus.records import Selection
 from voicemill.workflow.project import Project
@@ -23,16 +21,14 @@ class Rounds:
         return self._project.work / "selection" / f"round{number}" / "selection.json"
 
     def _selection(self, number: int) -> Selection | None:
-        """None in a preview that cannot know it yet. A real run waits for the checkpoint."""
-        try:
-            if number:
-                self._checkpoints.confirm_speakers.get(round=number)
-            else:
-                self._checkpoints.select_speakers.get()
-        except IncompleteCheckpointException:
-            if self._project.is_preview():
+        """A real run waits for the checkpoint. A preview goes by the last run's table, if there is one."""
+        if self._project.is_preview():
+            if not self._table(number).exists():
                 return None
-            raise
+        elif number:
+            self._checkpoints.confirm_speakers.get(round=number)
+        else:
+            self._checkpoints.select_speakers.get()
         return Selection.load(self._table(number))
 
     def _transcribed(self, selection: Selection | None) -> list[str]:

@@ -22,7 +22,7 @@ from voicemill.progress import console
 COMMAND = (
     "GLIBC_TUNABLES=glibc.malloc.hugetlb=1 {PYTHON:q} -P -m voicemill.workflow.runner {SCRIPTS:q}/{rule}.py "
     "--recordings={RECORDINGS:q} --results={RESULTS:q} --threads={threads} --log={log:q} "
-    "--input {input:q} --output {output:q} --params {params:q}"
+    "--input {input:q} --output {output:q} <<< ''{params:q}"
 )
 # The exit status of a job that has told the user what went wrong.
 EXPLAINED = 3
@@ -36,8 +36,8 @@ def _arguments() -> dict[str, Any]:
     for name in ("input", "output"):
         parser.add_argument(f"--{name}", type=Path, nargs="*")
     parser.add_argument("--threads", type=int)
-    parser.add_argument("--params", type=json.loads, nargs="?", const={})
-    return vars(parser.parse_args())
+    # The parameters come on stdin, because the size of an argument is limited.
+    return {**vars(parser.parse_args()), "params": json.loads(sys.stdin.read().strip() or "{}")}
 
 
 def _log_to(log: Path) -> None:

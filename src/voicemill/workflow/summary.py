@@ -46,14 +46,27 @@ def _corpus_lines(project: Project, corpus: Corpus) -> list[str]:
             [utterance.clip for utterance in corpus.utterances if utterance.speaker == speaker]
         ):
             lines.append(f"  {speaker} has {text}.")
+    for verdict in corpus.verdicts:
+        if verdict.speaker in project.settings.select.include and not verdict.selected:
+            lines.append(f"  {verdict.speaker} is in select.include, but was not selected: {verdict.reason}.")
     if left := [f"{name} (id {n})" for name, n in load_ids(project.results).items() if name not in selected]:
         lines.append(f"Left the selection: {', '.join(left)}.")
-    causes = Counter(
-        row.reason.split(":")[0] for rows in corpus.rejected.values() for row in rows if row.start is None
-    )
+    causes = Counter(row.cause for rows in corpus.rejected.values() for row in rows if row.start is None)
     details = (
         f" ({', '.join(f'{cause}: {number}' for cause, number in causes.most_common())})" if causes else ""
     )
+    if shared := _in_several_folders(project, corpus):
+        lines.append(f"Check whose voice these hold; each is used under several speakers: {some(shared, 5)}.")
     lines.append(f"Rejected: {count(causes.total(), 'file')}{details}.")
     lines.append(f"Tables: utterances.tsv, speakers.tsv and rejected.tsv in {project.results / 'corpus'}.")
     return lines
+
+
+def _in_several_folders(project: Project, corpus: Corpus) -> list[str]:
+    """An interview can rightly be filed under both people, so such copies are only pointed out."""
+    used = {utterance.clip.recording for utterance in corpus.utterances}
+    sources = [
+        s for own in project.batches.values() for batch in own.values() for s in batch if s.name in used
+    ]
+    copies = Counter(source.digest for source in sources)
+    return [source.name for source in sources if copies[source.digest] > 1]

@@ -1,0 +1,43 @@
+"""The Snakemake arguments of `voicemill run` and `voicemill redo`."""
+
+import argparse
+import contextlib
+import unicodedata
+from collections.abc import Sequence
+from pathlib import Path
+
+from snakemake.cli import get_argument_parser, parse_config
+
+from voicemill.config import Settings
+from voicemill.corpus.inventory import slug
+from voicemill.errors import VoicemillError
+from voicemill.workflow.project import Project, project_settings
+
+
+def read_arguments(arguments: Sequence[str]) -> tuple[argparse.Namespace, Settings]:
+    """Snakemake would answer a missing config file or a bad --config with a traceback."""
+    given = get_argument_parser().parse_args(list(arguments))
+    config_files = [Path(name).absolute() for name in given.configfile or []]
+    try:
+        overrides = parse_config(given.config)
+    except ValueError:
+        raise VoicemillError(
+            f"Cannot read --config {' '.join(given.config)}. Put any target first, and write keys like this: "
+            "--config 'select={count: 3}' sample_rate=24000"
+        ) from None
+    with contextlib.chdir(given.directory or "."):
+        return given, project_settings(config_files, overrides)
+
+
+def redo_arguments(speaker: str, arguments: Sequence[str]) -> list[str]:
+    """Force the speaker's jobs from `segment` on. With no target, go as far as the project was built."""
+    given, settings = read_arguments(arguments)
+    with contextlib.chdir(given.directory or "."):
+        project = Project(settings, is_preview=lambda: given.dryrun)
+        speaker = unicodedata.normalize("NFC", speaker)
+        project.require(speaker, "The command")
+        target = [] if given.targets else ["voice" if (project.results / "voice").exists() else "corpus"]
+        # Snakemake would skip the speaker's later jobs if the segments came out the same.
+        later = sorted(project.work.glob(f"speakers/{slug(speaker)}/[a-z]*.json"))
+        forced = project.batch_files(slug(speaker), "clips.json") + later
+    return [*target, *arguments, "--forcerun", *map(str, forced)]

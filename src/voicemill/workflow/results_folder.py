@@ -1,0 +1,72 @@
+"""Making sure that the results folder is Voicemill's own, and is what Snakemake takes it to be."""
+
+import sys
+import uuid
+from collections.abc import Iterable
+from pathlib import Path
+
+from voicemill.errors import VoicemillError
+from voicemill.files import digest, read_json, remove, write_text
+from voicemill.training.layout import TOKEN_LIST
+from voicemill.training.run import MODEL
+from voicemill.training.speaker_ids import RECORD, restore_ids
+
+MARKER = "voicemill.txt"
+WRITTEN = ("work", "corpus", "espnet", "training", "voice", "logs")
+
+
+def check_results(results: Path, recordings: Iterable[Path]) -> None:
+    """`recordings` are the real places of the recordings: their folder, and where links in it lead."""
+    if str(results).startswith("-") or not set("{}").isdisjoint(str(results)):
+        raise VoicemillError("results: Snakemake cannot use a path that holds { or }, or starts with a dash.")
+    if results.exists() and not results.is_dir():
+        raise VoicemillError(f"results: {results} is a file, not a folder.")
+    written = [(results / name).resolve() for name in WRITTEN]
+    for place in recordings:
+        if any(place.is_relative_to(folder) or folder.is_relative_to(place) for folder in written):
+            raise VoicemillError(
+                f"The results folder, {results}, overlaps the recordings in {place}. "
+                "Voicemill never writes among recordings: set `results` to another folder."
+            )
+    if not (results / MARKER).exists() and (
+        taken := [name for name in WRITTEN if any((results / name).glob("*"))]
+    ):
+        raise VoicemillError(
+            f"{results / taken[0]} holds files that Voicemill would replace, and {results / MARKER} is not "
+            "there to show that they are Voicemill's. Set `results` to another folder or, if they are, "
+            "create that file."
+        )
+
+
+def prepare_results(results: Path) -> None:
+    """Before a run: mark the folder, and make stale what Snakemake cannot see to be so."""
+    _tie_to_snakemake(results)
+    work = results / "work"
+    for dump in work.glob("speakers/*/dump.json"):
+        if not all((results / utterance["wav"]).exists() for utterance in read_json(dump)["utterances"]):
+            dump.unlink()
+    trained = work / "trained.json"
+    if trained.exists() and not (results / read_json(trained)["run"] / MODEL).exists():
+        trained.unlink()
+    if not (results / RECORD).exists():
+        restore_ids(results, results / "voice" / "voice.onnx.json")
+        remove(results / "espnet" / TOKEN_LIST)
+
+
+def _tie_to_snakemake(results: Path) -> None:
+    """Snakemake keeps each output's settings by path, in .snakemake/. Without them it sees no change.
+
+    So the marker has a twin there. If they differ, the results were moved or built from another folder.
+    """
+    marker, twin = results / MARKER, Path(".snakemake", "voicemill", digest(str(results)))
+    if marker.exists() and twin.exists() and marker.read_bytes() == twin.read_bytes():
+        return
+    if (results / "work").exists():
+        print(
+            f"{results} was built elsewhere or .snakemake/ is gone, so the corpus is rebuilt.",
+            file=sys.stderr,
+        )
+        remove(results / "work")
+    text = f"Voicemill replaces and removes files in: {', '.join(WRITTEN)}.\n{uuid.uuid4()}\n"
+    write_text(marker, text)
+    write_text(twin, text)
