@@ -63,9 +63,11 @@ rule corpus:
 rule voice:
     input:
         *CORPUS,
+        BASE,
         rules.key_check.output,
         rules.train.output,
         rules.export.output,
+        rules.evaluate.output,
     default_target: True
     localrule: True
 

@@ -5,46 +5,14 @@ Prints JSON. Run it on a quiet machine. Models are fetched before the clock star
 
 import argparse
 import json
-import re
-import shlex
-import subprocess
 import sys
-import time
-from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 import yaml
+from harness import filled, judged, stages, timed
 
 from voicemill.corpus.models import fetch_speaker_encoder, fetch_whisper
-
-
-def timed(command: list[str], folder: Path | None = None) -> float:
-    start = time.perf_counter()
-    result = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-    if result.returncode:
-        sys.exit(f"{shlex.join(command)} failed:\n{result.stdout}{result.stderr}")
-    return round(time.perf_counter() - start, 1)
-
-
-def filled(template: str, **paths: Path) -> list[str]:
-    return [word.format(**paths) for word in shlex.split(template)]
-
-
-def judged(template: str | None, table: Path) -> dict[str, Any]:
-    return json.loads(subprocess.check_output(filled(template, table=table))) if template else {}
-
-
-def stages(logs: Path) -> dict[str, dict[str, float]]:
-    """For each rule, its jobs' seconds added up, and the memory of its largest job."""
-    jobs = defaultdict(list)
-    for log in sorted(logs.rglob("*.log")):
-        if found := re.search(r"done in ([\d.]+) s, with at most (\d+) MB", log.read_text()):
-            jobs[Path(log.relative_to(logs).parts[0]).stem].append((float(found[1]), int(found[2])))
-    return {
-        rule: {"seconds": round(sum(seconds for seconds, _ in own), 1), "peak_mb": max(mb for _, mb in own)}
-        for rule, own in jobs.items()
-    }
 
 
 def main() -> None:
@@ -77,13 +45,13 @@ def main() -> None:
         "dry_run_seconds": timed([*run, "-n"], out),
         "seconds": timed(run, out),
         "nothing_to_do_seconds": timed(run, out),
-        **judged(args.judge, out / "results" / "corpus" / "utterances.tsv"),
+        **judged(args.judge, table=out / "results" / "corpus" / "utterances.tsv"),
         "stages": stages(out / "results" / "logs"),
     }
     report: dict[str, Any] = {"voicemill": ours}
     if args.peer:
         seconds = timed(filled(args.peer, recordings=recordings, model=out / "whisper", out=out / "peer"))
-        report["peer"] = {"seconds": seconds, **judged(args.judge, out / "peer" / "utterances.tsv")}
+        report["peer"] = {"seconds": seconds, **judged(args.judge, table=out / "peer" / "utterances.tsv")}
         report["times_faster"] = round(seconds / ours["seconds"], 2)
     print(json.dumps(report))
 

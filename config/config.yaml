@@ -40,8 +40,11 @@ split:
   validation_share: 0.05     # of each speaker's clips
 
 train:
-  recipe: espnet
-  max_minutes: 120           # of training steps, summed over resumes; raise it to train on
+  recipe: warm               # minutes on a CPU; or espnet, the stock VITS, which needs days on a GPU
+  base: null                 # warm: a Piper voice's name or .onnx file (null is en_US-john-medium), or a
+                             # voice folder. espnet: an ESPnet checkpoint (null is from scratch)
+  afresh: false              # true starts from the base even after a small change to the corpus
+  max_minutes: 120           # of training steps, summed over resumes; warm ends sooner once it stops improving
   batch_size: auto           # or a number of clips
   espnet_config: null        # a YAML file of ESPnet options, laid over the recipe
 

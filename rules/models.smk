@@ -23,3 +23,20 @@ rule fetch_speaker_encoder:
     priority: 1
     shell:
         COMMAND
+
+
+rule fetch_base:
+    output:
+        directory(WORK / "base"),
+    log:
+        LOGS / "fetch_base.log",
+    params:
+        as_json(lambda w: project.base_params()),
+    localrule: True
+    priority: 1
+    shell:
+        COMMAND
+
+
+# The espnet recipe can do without.
+BASE = rules.fetch_base.output if project.base else []

@@ -20,6 +20,7 @@ rule train:
         rules.data_folder.output,
         rules.text.output,
         rules.key_check.output,
+        BASE,
     output:
         WORK / "trained.json",
     log:
@@ -35,6 +36,7 @@ rule export:
     input:
         rules.train.output,
         rules.text.output,
+        BASE,
     output:
         RESULTS / "voice/voice.onnx",
         RESULTS / "voice/voice.onnx.json",
@@ -43,5 +45,22 @@ rule export:
         LOGS / "export.log",
     params:
         as_json(lambda w: dict(spell_numbers=settings.text.spell_numbers)),
+    shell:
+        COMMAND
+
+
+rule evaluate:
+    input:
+        project.whisper,
+        rules.fetch_speaker_encoder.output,
+        rules.export.output,
+        rules.text.output,
+    output:
+        WORK / "evaluation.json",
+        RESULTS / "evaluation/speakers.tsv",
+        directory(RESULTS / "evaluation/samples"),
+    log:
+        LOGS / "evaluate.log",
+    threads: workflow.cores
     shell:
         COMMAND

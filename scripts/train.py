@@ -4,5 +4,6 @@ from voicemill.workflow.job import Job
 
 
 def main(job: Job) -> None:
+    data, base = job.only("tokens.txt").parent, next(iter(job.inputs("base")), None)
     settings = TrainSettings(**job.params["train"])
-    train(job.only("tokens.txt").parent, job.results, job.params["recipe"], settings).save(job.output[0])
+    train(data, base, job.results, job.params["recipe"], settings, job.threads).save(job.output[0])

@@ -59,7 +59,5 @@ def built(tmp_path_factory, john, linda):
 @pytest.fixture
 def project(built, tmp_path):
     """A copy of the built project, in another place, to change."""
-    folder = tmp_path / "copy"
-    shutil.copytree(built.folder, folder)
-    yield Project(folder)
-    shutil.rmtree(folder)
+    yield built.copy(tmp_path / "copy")
+    shutil.rmtree(tmp_path / "copy")

@@ -1,6 +1,7 @@
 import csv
 import json
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -24,10 +25,12 @@ BIN = Path(sys.executable).parent
 CONFIG = {
     "select": {"min_seconds": 10, "min_utterances": 4},
     "transcribe": {"model": "openai/whisper-tiny"},
-    "train": {"max_minutes": 0.02, "batch_size": 2, "espnet_config": "small.yaml"},
+    "train": {"espnet_config": "small.yaml"},
 }
+SMALL_WARM = {"tts_conf": {"channels": 64, "blocks": 2}}
+ESPNET = {"recipe": "espnet", "max_minutes": 0.02, "batch_size": 2, "espnet_config": "vits.yaml"}
 # The real VITS, with few channels.
-SMALL_MODEL = {
+SMALL_VITS = {
     "tts_conf": {
         "generator_params": {
             "hidden_channels": 16,
@@ -58,8 +61,12 @@ class Project:
     def create(cls, folder):
         folder.mkdir(exist_ok=True)
         (folder / "config.yaml").write_text(yaml.dump(CONFIG))
-        (folder / "small.yaml").write_text(yaml.dump(SMALL_MODEL))
+        (folder / "small.yaml").write_text(yaml.dump(SMALL_WARM))
+        (folder / "vits.yaml").write_text(yaml.dump(SMALL_VITS))
         return cls(folder)
+
+    def copy(self, folder):
+        return Project(shutil.copytree(self.folder, folder))
 
     def configure(self, **changes):
         path = self.folder / "config.yaml"

@@ -155,15 +155,17 @@ def test_audio_at_another_rate(data):
     data.assert_fault("wav.scp", "a sample rate other than 22050 Hz")
 
 
-def test_a_recipe_at_another_rate(data):
+def test_a_recipe_at_another_rate(data, settings):
+    data.recipe = load_recipe(settings.train.model_copy(update={"recipe": "espnet"}), RATE)
+    data.check()
     data.recipe["tts_conf"]["mel_loss_params"]["fs"] = 24000
     with pytest.raises(VoicemillError, match=r"the recipe: a sample rate other than 22050 Hz: fs \(24000\)"):
         data.check()
 
 
 def test_the_fingerprint_follows_sound_tokens_and_recipe(data):
-    def current():
-        return fingerprint(data.folder, data.results, data.recipe)
+    def current(family="a"):
+        return fingerprint(data.folder, data.results, family)
 
     seen = [current()]
     data.wav.touch()
@@ -172,5 +174,5 @@ def test_the_fingerprint_follows_sound_tokens_and_recipe(data):
     seen.append(current())
     data.set("token_ids", "1 2")
     seen.append(current())
-    data.recipe["seed"] = 1
-    assert len({*seen, current()}) == 4
+    data.set("text", "Other words.")
+    assert len({*seen, current(), current("b")}) == 5

@@ -10,7 +10,7 @@ from helpers import Project, write_speaker
 STAGES = [
     *("fetch_whisper", "fetch_speaker_encoder", "clean", "segment", "rank", "pitch", "select_speakers"),
     *("transcribe", "confirm_speakers", "dump", "gather", "text", "tables", "data_folder"),
-    *("key_check", "train", "export"),
+    *("fetch_base", "key_check", "train", "export", "evaluate"),
 ]
 
 
@@ -86,6 +86,10 @@ def test_every_rule_has_a_log(built):
         ({"selcet": {}}, "selcet: unknown key"),
         ({"sample_rate": 8000}, "sample_rate: should be 22050 or 24000"),
         ({"train": {"espnet_config": "config.yaml"}}, "config.yaml cannot set select, train, transcribe"),
+        ({"train": {"espnet_config": "vits.yaml"}}, "cannot set tts_conf.discriminator_params"),
+        ({"train": {"base": "jhon"}}, "jhon is not a file or a folder, nor the name of a Piper voice"),
+        ({"train": {"base": "config.yaml"}}, "An ESPnet checkpoint is for train.recipe: espnet"),
+        ({"train": {"base": "en_US-john-medium", "recipe": "espnet"}}, "starts only from an ESPnet"),
         ({"results": "recordings/out"}, "never writes among recordings"),
         ({"select": {"include": ["anne"]}}, "names 'anne', who has no folder"),
     ],

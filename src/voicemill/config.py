@@ -10,6 +10,7 @@ VERSION = 1
 
 Positive = Annotated[float, Field(gt=0)]
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+ModelName = Annotated[str, Field(min_length=1), AfterValidator(os.path.expanduser)]  # on the hub, or a path
 Count = Annotated[int, Field(ge=1)]
 
 
@@ -80,7 +81,7 @@ class SelectSettings(Quota):
 
 
 class TranscribeSettings(Section):
-    model: Annotated[str, Field(min_length=1), AfterValidator(os.path.expanduser)]
+    model: ModelName
 
 
 class TextSettings(Section):
@@ -93,7 +94,9 @@ class SplitSettings(Section):
 
 
 class TrainSettings(Section):
-    recipe: Literal["espnet"]
+    recipe: Literal["warm", "espnet"]
+    base: ModelName | None
+    afresh: bool
     max_minutes: Positive
     batch_size: Count | Literal["auto"]
     espnet_config: UserPath | None

@@ -24,25 +24,30 @@ PAUSE_DB = 25  # a frame this far below the clip's loud ones is a pause
 
 def pitch_range(clips: Iterable[Samples]) -> tuple[float, float]:
     """Where to search for this voice. Left alone Dio follows rumble, which SwiftF0 does not."""
+    if not len(f0 := tracked_f0(clips)):
+        return VOICE_HZ
+    low, high = np.percentile(f0, [10, 90])
+    return float(0.8 * low), float(1.8 * high)
+
+
+def tracked_f0(clips: Iterable[Samples]) -> npt.NDArray[np.float64]:
+    """F0 in Hz for every voiced frame of speech, by SwiftF0."""
     tracker, found = SwiftF0(threads=1), []
     for clip in clips:
-        track = tracker.detect(_without_hum(clip, VOICE_HZ[0]), ANALYSIS_RATE, *VOICE_HZ)
+        track = tracker.detect(without_hum(clip, VOICE_HZ[0]), ANALYSIS_RATE, *VOICE_HZ)
         found.append(_in_speech(track.pitch_hz * (track.confidence >= 0.5), clip, SWIFT_FRAME))
     f0 = np.concatenate(found)
-    if not f0.any():
-        return VOICE_HZ
-    low, high = np.percentile(f0[f0 > 0], [10, 90])
-    return float(0.8 * low), float(1.8 * high)
+    return f0[f0 > 0]
 
 
 def speech_f0(clip: Samples, floor: float, ceiling: float) -> npt.NDArray[np.float64]:
     """F0 in Hz for every 10 ms of speech, 0 where it is unvoiced. Pauses are left out."""
-    samples = soxr.resample(_without_hum(clip, floor), ANALYSIS_RATE, DIO_RATE).astype(np.float64)
+    samples = soxr.resample(without_hum(clip, floor), ANALYSIS_RATE, DIO_RATE).astype(np.float64)
     f0, times = pyworld.dio(samples, DIO_RATE, floor, ceiling, frame_period=1000 * DIO_FRAME / ANALYSIS_RATE)
     return _in_speech(pyworld.stonemask(samples, f0, times, DIO_RATE), clip, DIO_FRAME)
 
 
-def _without_hum(clip: Samples, floor: float) -> Samples:
+def without_hum(clip: Samples, floor: float) -> Samples:
     """Cut all below the floor, and notch the mains. A voice's pitch moves too much to miss a notch."""
     size = 1 << (len(clip) + ANALYSIS_RATE // 2).bit_length()
     hz = np.fft.rfftfreq(size, 1 / ANALYSIS_RATE)

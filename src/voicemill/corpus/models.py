@@ -2,26 +2,13 @@
 
 import shutil
 import warnings
-from collections.abc import Callable
 from importlib.metadata import distribution
 from pathlib import Path
 
-from filelock import FileLock
-
+from voicemill.cache import cached
 from voicemill.errors import VoicemillError
 from voicemill.files import digest, whole
-from voicemill.paths import cache_folder
 from voicemill.progress import tell
-
-
-def _cached(name: str, build: Callable[[Path], None]) -> Path:
-    path = cache_folder() / name
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{path}.lock"):
-        if not path.exists():
-            with whole(path) as draft:
-                build(draft)
-    return path
 
 
 def fetch_whisper(model: str, target: Path) -> None:
@@ -30,8 +17,8 @@ def fetch_whisper(model: str, target: Path) -> None:
         if Path(model).is_dir():
             _convert_whisper(Path(model), draft)
         else:
-            cached = _cached(f"whisper-{digest(model)}", lambda to: _convert_whisper(_download(model), to))
-            shutil.copytree(cached, draft)
+            stored = cached(f"whisper-{digest(model)}", lambda to: _convert_whisper(_download(model), to))
+            shutil.copytree(stored, draft)
 
 
 def _download(model: str) -> Path:
@@ -72,7 +59,7 @@ def _convert_whisper(source: Path, target: Path) -> None:
 def fetch_speaker_encoder(target: Path) -> None:
     """Resemblyzer's encoder as ONNX, so that the jobs that use it need not import torch."""
     with whole(target) as draft:
-        shutil.copyfile(_cached("speaker-encoder-1.onnx", _convert_speaker_encoder), draft)
+        shutil.copyfile(cached("speaker-encoder-1.onnx", _convert_speaker_encoder), draft)
 
 
 def _convert_speaker_encoder(target: Path) -> None:

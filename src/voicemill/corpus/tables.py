@@ -32,24 +32,24 @@ def write_tables(corpus: Corpus, utterances: Path, speakers: Path, rejected: Pat
     clips = defaultdict(list)
     for utterance in corpus.utterances:
         clips[utterance.speaker].append(utterance.clip)
-    _write(
+    write_table(
         utterances,
         UTTERANCE_COLUMNS,
         [{**dict(row.clip.quality), **dict(row.clip), **dict(row)} for row in corpus.utterances],
     )
-    _write(
+    write_table(
         speakers,
         SPEAKER_COLUMNS,
         [{**dict(row), "remark": remark(clips[row.speaker])} for row in corpus.verdicts],
     )
-    _write(
+    write_table(
         rejected,
         REJECTED_COLUMNS,
         [{"speaker": speaker, **dict(row)} for speaker, rows in corpus.rejected.items() for row in rows],
     )
 
 
-def _write(path: Path, columns: Sequence[str], rows: Sequence[dict[str, Any]]) -> None:
+def write_table(path: Path, columns: Sequence[str], rows: Sequence[dict[str, Any]]) -> None:
     table = pd.DataFrame(rows, columns=columns).map(_as_text)
     with whole(path) as draft:
         table.to_csv(draft, sep="\t", index=False, lineterminator="\r\n", encoding="utf-8")

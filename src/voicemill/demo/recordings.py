@@ -7,12 +7,11 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 import soundfile as sf
-from huggingface_hub import hf_hub_download
 from piper import PiperVoice
 
 from voicemill.audio.levels import Samples
-from voicemill.errors import VoicemillError
 from voicemill.files import whole
+from voicemill.piper_hub import download_voice
 
 SPEAKERS = ("john", "ljspeech")
 SENTENCES = files(__package__).joinpath("sentences.txt").read_text("utf-8").splitlines()
@@ -20,15 +19,9 @@ RATE = 22050
 
 
 def speak(speaker: str, sentences: Sequence[str]) -> list[Samples]:
-    model = f"en/en_US/{speaker}/medium/en_US-{speaker}-medium.onnx"
-    try:
-        paths = [hf_hub_download("rhasspy/piper-voices", name) for name in (model, f"{model}.json")]
-    except OSError as error:
-        raise VoicemillError(
-            f"Could not download Piper's voice {speaker} from Hugging Face: {error}"
-        ) from None
+    model = download_voice(f"en_US-{speaker}-medium")
     onnxruntime.set_seed(0)
-    voice = PiperVoice.load(paths[0], paths[1])
+    voice = PiperVoice.load(model)
     return [
         np.concatenate([chunk.audio_float_array for chunk in voice.synthesize(text)]) for text in sentences
     ]

@@ -12,7 +12,7 @@ from voicemill.workflow.launch import snakemake_command
 
 CONFIG = """\
 transcribe: {model: openai/whisper-base}
-train: {max_minutes: 2}
+train: {max_minutes: 5}
 """
 
 

@@ -1,45 +1,33 @@
-"""An ESPnet VITS checkpoint as an ONNX file with the inputs that Piper's runtime feeds."""
+"""A trained model as an ONNX file with the inputs that Piper's runtime feeds."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import torch
-from espnet2.tasks.gan_tts import GANTTSTask
 
 from voicemill.files import whole
-from voicemill.training.run import CONFIG, MODEL
 
 
 @dataclass(frozen=True)
-class Exported:
+class Trained:
+    """A model that takes (tokens, lengths, scales, speaker), and what Piper must know of it."""
+
+    model: torch.nn.Module
     sample_rate: int
     hop_length: int
-    tokens: list[str]
+    espeak_voice: str
+    id_map: Mapping[str, Sequence[int]]
     speaker_rows: int
+    scales: Mapping[str, float]
+    lasting_weights: Mapping[str, torch.Tensor] | None = None  # for a later voice to start from
 
 
-class _PiperInterface(torch.nn.Module):
-    def __init__(self, generator: torch.nn.Module) -> None:
-        super().__init__()
-        self.generator = generator
-
-    def forward(
-        self, tokens: torch.Tensor, lengths: torch.Tensor, scales: torch.Tensor, speaker: torch.Tensor
-    ) -> torch.Tensor:
-        """(1, T_text), (1,), (3,), (1,) -> (1, 1, T_wav). The scales are noise, length and duration noise."""
-        wav, _, _ = self.generator.inference(  # type: ignore[operator]
-            tokens, lengths, sids=speaker, noise_scale=scales[0], alpha=scales[1], noise_scale_dur=scales[2]
-        )
-        return wav.unsqueeze(1)
-
-
-def export_onnx(run: Path, target: Path) -> Exported:
-    model, args = GANTTSTask.build_model_from_file(run / CONFIG, run / MODEL, "cpu")
-    generator = model.tts.generator
-    example = torch.ones(1, 21, dtype=torch.long), torch.tensor([21]), torch.ones(3), torch.tensor([0])
+def export_onnx(model: torch.nn.Module, target: Path) -> None:
+    example = torch.arange(21)[None], torch.tensor([21]), torch.ones(3), torch.tensor([0])
     with whole(target) as draft, torch.no_grad():
         torch.onnx.export(
-            _PiperInterface(generator).eval(),
+            model.eval(),
             example,
             draft,
             input_names=["input", "input_lengths", "scales", "sid"],
@@ -48,4 +36,3 @@ def export_onnx(run: Path, target: Path) -> Exported:
             opset_version=17,
             dynamo=False,  # the newer exporter cannot follow the duration flow
         )
-    return Exported(model.tts.fs, generator.upsample_factor, args.token_list, generator.spks)

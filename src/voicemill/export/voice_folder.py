@@ -3,40 +3,53 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import torch
+
 from voicemill.corpus.records import Verdict
 from voicemill.export.onnx_model import export_onnx
-from voicemill.files import write_json
-from voicemill.speech.voice import CONFIG, FORMAT, MODEL
-from voicemill.text.phonemes import ESPEAK_VOICE
-from voicemill.training.run import Progress
+from voicemill.files import remove, whole, write_json
+from voicemill.speech.voice import CONFIG, FORMAT, MODEL, WEIGHTS
+from voicemill.training.base import Credit
+from voicemill.training.records import Progress
 from voicemill.training.speaker_ids import load_ids
 
 
 def write_voice(
     progress: Progress,
+    base: Credit | None,
     results: Path,
     verdicts: Sequence[Verdict],
     spell_numbers: bool,
     folder: Path,
 ) -> None:
-    model = export_onnx(results / progress.run, folder / MODEL)
+    if progress.recipe == "warm":
+        from voicemill.export.warm_model import load_trained
+    else:
+        from voicemill.export.espnet_model import load_trained
+    model = load_trained(results / progress.run)
+    export_onnx(model.model, folder / MODEL)
+    remove(folder / WEIGHTS)
+    if model.lasting_weights:
+        with whole(folder / WEIGHTS) as draft:
+            torch.save({name: values.detach() for name, values in model.lasting_weights.items()}, draft)
     ids = load_ids(results)
     selected = {verdict.speaker for verdict in verdicts if verdict.selected}
     reasons = dict.fromkeys(ids, "their recordings were removed") | {v.speaker: v.reason for v in verdicts}
     config = {
         "audio": {"sample_rate": model.sample_rate},
         "hop_length": model.hop_length,
-        "espeak": {"voice": ESPEAK_VOICE},
+        "espeak": {"voice": model.espeak_voice},
         "language": {"code": "en_US"},
-        "inference": {"noise_scale": 0.667, "length_scale": 1.0, "noise_w": 0.8},
+        "inference": model.scales,
         "phoneme_type": "espeak",
-        "num_symbols": len(model.tokens),
-        "phoneme_id_map": {token: [number] for number, token in enumerate(model.tokens)},
+        "num_symbols": max(max(ids) for ids in model.id_map.values()) + 1,
+        "phoneme_id_map": model.id_map,
         "num_speakers": model.speaker_rows,
         "speaker_id_map": {name: number for name, number in ids.items() if name in selected},
         "default_speaker_id": min(ids[name] for name in selected),
         "voicemill": {
             "format": FORMAT,
+            "base": base and base.model_dump(),
             "spell_numbers": spell_numbers,
             "not_selected": {
                 name: {"id": ids.get(name), "reason": reason}

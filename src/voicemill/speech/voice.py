@@ -19,6 +19,7 @@ from voicemill.text.phonemes import sentences, token_ids
 FORMAT = 1
 MODEL = "voice.onnx"
 CONFIG = "voice.onnx.json"
+WEIGHTS = "weights.pth"  # for a later voice to start from; speaking does not need it
 
 SENTENCE_PAUSE = 0.2
 # The model's memory grows with the square of a sentence's length, so a longer one is spoken in parts.

@@ -1,63 +1,70 @@
-"""ESPnet's GAN-TTS task, given Voicemill's data folder and trainer."""
+"""The espnet recipe: ESPnet's GAN-TTS task, given Voicemill's data folder and trainer."""
 
 import argparse
-import contextlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import torch
 from espnet2.tasks.gan_tts import GANTTSTask
+from espnet2.train.gan_trainer import GANTrainer
 
-from voicemill.config import TrainSettings
 from voicemill.config_files import merged
-from voicemill.paths import NVIDIA_DEVICE
-from voicemill.progress import tell
-from voicemill.training.layout import PARTS, read_rows, read_tokens
+from voicemill.text.phonemes import token_list
+from voicemill.training.launch import arguments, launch, speaker_rows
+from voicemill.training.layout import PARTS, read_tokens
+from voicemill.training.run import Plan
+from voicemill.training.snapshot import State
+from voicemill.training.start import inherit, read_weights
 from voicemill.training.trainer import TimedTrainer
 
 
+class TimedGANTrainer(TimedTrainer, GANTrainer):
+    """The last weights count as the best: a GAN sounds better long after its held-out mel loss is flat."""
+
+    LOSS = "generator_mel_loss"
+    ROUND_STEPS = 1000
+    SPEAKER_TABLE = "tts.generator.global_emb.weight"
+
+    @classmethod
+    def start(cls, model: Any, args: argparse.Namespace) -> None:
+        if args.start:
+            inherit(model, read_weights(Path(args.start)), cls.SPEAKER_TABLE, args.start_ids)
+
+    @classmethod
+    def review(cls, state: State, validate: Any, is_last: bool, args: argparse.Namespace) -> None:
+        if is_last:
+            state.progress.best_step, state.progress.validation_loss = state.progress.steps, validate()
+
+    @classmethod
+    def best_weights(cls, model: Any, args: argparse.Namespace) -> dict[str, torch.Tensor]:
+        return dict(model.state_dict())
+
+
 class TimedTask(GANTTSTask):
-    trainer = TimedTrainer
+    trainer = TimedGANTrainer
+
+    @classmethod
+    def blank_model(cls, recipe: Mapping[str, Any]) -> torch.nn.Module:
+        return cls.build_model(arguments(cls, merged(recipe, _sizes(token_list(), 2))))
 
 
-def run_task(
-    results: Path, data: Path, run: Path, recipe: Mapping[str, Any], settings: TrainSettings
-) -> None:
-    """`data` and `run` are relative to `results`, like the paths in wav.scp."""
-    with contextlib.chdir(results):
-        options = vars(TimedTask.get_parser().parse_args([]))
-        options |= merged(recipe, _run_options(data, run, settings))
-        TimedTask.main(argparse.Namespace(**options))
-
-
-def _run_options(data: Path, run: Path, settings: TrainSettings) -> dict[str, Any]:
-    gpu = torch.cuda.is_available()
-    if NVIDIA_DEVICE.exists() and not gpu:
-        tell(f"There is a GPU, but torch cannot use it. Its driver must support CUDA {torch.version.cuda}.")
-    highest_id = max(int(sid) for _, sid in read_rows(data / "train" / "utt2sid"))
-    options: dict[str, Any] = {
-        "output_dir": str(run),
-        "max_seconds": 60 * settings.max_minutes,
-        "ngpu": int(gpu),
-        "num_workers": 0,  # reading WAVs is quick, and a signal would kill workers before the last snapshot
-        "batch_type": "sorted",
-        "batch_size": _auto_batch_size() if settings.batch_size == "auto" else settings.batch_size,
-        "token_list": read_tokens(data),
-        "use_preprocessor": False,  # the ids are Piper's, which ESPnet's tokenisers cannot make
-        "use_matplotlib": False,
-        "num_att_plot": 0,
-        # With one row ESPnet would build no speaker table, and Piper would send no id.
-        "tts_conf": {"generator_params": {"spks": max(2, highest_id + 1)}},
-    }
+def run_task(plan: Plan) -> None:
+    options = _sizes(read_tokens(plan.results / plan.data), speaker_rows(plan))
+    # Reading WAVs is quick, and a signal would kill workers before the last snapshot.
+    options |= {"num_workers": 0, "batch_type": "sorted"}
     for part in PARTS:
-        options[f"{part}_shape_file"] = [str(data / part / "speech_shape")]
+        options[f"{part}_shape_file"] = [str(plan.data / part / "speech_shape")]
         options[f"{part}_data_path_and_name_and_type"] = [
-            (str(data / part / "token_ids"), "text", "text_int"),
-            (str(data / part / "wav.scp"), "speech", "sound"),
-            (str(data / part / "utt2sid"), "sids", "text_int"),
+            (str(plan.data / part / "token_ids"), "text", "text_int"),
+            (str(plan.data / part / "wav.scp"), "speech", "sound"),
+            (str(plan.data / part / "utt2sid"), "sids", "text_int"),
         ]
-    return options
+    launch(TimedTask, plan, _auto_batch_size(), options)
+
+
+def _sizes(tokens: list[str], speakers: int) -> dict[str, Any]:
+    return {"token_list": tokens, "tts_conf": {"generator_params": {"spks": speakers}}}
 
 
 def _auto_batch_size() -> int:

@@ -8,7 +8,7 @@ from typing import Any
 import soundfile as sf
 
 from voicemill.errors import VoicemillError, some
-from voicemill.training.layout import KEYED_FILES, PARTS, read_rows, read_tokens
+from voicemill.training.layout import HOP, KEYED_FILES, PARTS, read_rows, read_tokens
 
 Fault = tuple[str, str, str]  # file, what is wrong, key
 
@@ -17,10 +17,11 @@ def check_keys(data: Path, results: Path, recipe: Mapping[str, Any], rate: int) 
     """Raise an error that names each file and the keys at fault, or say what was checked."""
     faults = defaultdict(list)
     model = recipe["tts_conf"]
-    for key, found in (("sampling_rate", model["sampling_rate"]), ("fs", model["mel_loss_params"]["fs"])):
+    rates = {"sampling_rate": model["sampling_rate"], "fs": model.get("mel_loss_params", {}).get("fs", rate)}
+    for key, found in rates.items():
         if found != rate:
             faults["the recipe", f"a sample rate other than {rate} Hz"].append(f"{key} ({found})")
-    hop = recipe["feats_extract_conf"]["hop_length"]
+    hop = recipe.get("feats_extract_conf", {}).get("hop_length", HOP)
     for part in PARTS:
         for file, what, key in _faults(data / part, results, rate, hop, len(read_tokens(data))):
             faults[str(data / part / file), what].append(key)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+HOP = 256  # samples in a frame
 PARTS = ("train", "valid")
 KEYED_FILES = ("wav.scp", "text", "token_ids", "utt2spk", "utt2sid", "speech_shape", "text_shape")
 TOKEN_LIST = "tokens.txt"

@@ -25,4 +25,4 @@ def finish(project: Project, workflow: Any) -> None:
 
         corpus = Corpus.load(project.corpus_file)
         project.prune(verdict.speaker for verdict in corpus.verdicts if verdict.selected)
-        print(f"\n{summarize(project, corpus, 'export' in rules)}\n", file=sys.stderr)
+        print(f"\n{summarize(project, corpus, 'evaluate' in rules)}\n", file=sys.stderr)

@@ -15,6 +15,7 @@ from voicemill.corpus.inventory import Inventory, Source, slug
 from voicemill.errors import VoicemillError, some
 from voicemill.files import digest, remove
 from voicemill.paths import NVIDIA_DEVICE
+from voicemill.training.base import base_of
 from voicemill.training.recipe import load_recipe
 from voicemill.workflow.results_folder import check_results, prepare_results
 
@@ -43,6 +44,7 @@ class Project:
         check_results(results, self.inventory.places)
         self.names = {slug(name): name for name in self.inventory.speakers}
         self.recipe = load_recipe(settings.train, settings.sample_rate)
+        self.base = base_of(settings.train, results)
         select = settings.select
         named = {
             "speakers": settings.speakers,
@@ -94,15 +96,20 @@ class Project:
     @cached_property
     def whisper_models(self) -> dict[str, str]:
         """The key that each model has in the results."""
-        return {
-            model: _model_key(model) for model in {self.own(folder).transcribe.model for folder in self.names}
-        }
+        everyone = [self.settings, *map(self.own, self.names)]
+        return {model: _model_key(model) for model in {own.transcribe.model for own in everyone}}
 
     def whisper_model(self, key: str) -> str:
         return min(model for model, own in self.whisper_models.items() if own == key)
 
     def whisper(self, wildcards: Any) -> Path:
-        return self.work / "whisper" / self.whisper_models[self.own(wildcards.speaker).transcribe.model]
+        settings = self.own(wildcards.speaker) if wildcards else self.settings
+        return self.work / "whisper" / self.whisper_models[settings.transcribe.model]
+
+    def base_params(self) -> dict[str, Any]:
+        """Only the espnet recipe's sizes bear on what is taken from a base."""
+        recipe = self.recipe if self.settings.train.recipe == "espnet" else None
+        return {"base": self.base, "content": self.base and _model_key(self.base), "espnet_recipe": recipe}
 
     def transcribe_threads(self, cores: int) -> int:
         """One thread a job is the most efficient, but idle cores are not, and a GPU holds few models."""
@@ -130,11 +137,13 @@ class Project:
 
 
 def _model_key(model: str) -> str:
-    """A hub model goes by its name, and a folder by a sample of each file: training changes all weights."""
-    if not Path(model).is_dir():
+    """A hub model goes by its name, and others by a sample of each file: training changes all weights."""
+    place = Path(model)
+    if not place.exists():
         return digest(model)
+    files = place.glob("[!.]*") if place.is_dir() else [place, Path(f"{place}.json")]
     samples = []
-    for path in sorted(path for path in Path(model).glob("[!.]*") if path.is_file()):
+    for path in sorted(path for path in files if path.is_file()):
         with path.open("rb") as file:
             file.seek(max(0, path.stat().st_size // 2 - SAMPLE_BYTES))
             samples.append(f"{path.name} {zlib.crc32(file.read(2 * SAMPLE_BYTES))}")

@@ -8,11 +8,11 @@ from pathlib import Path
 from voicemill.errors import VoicemillError
 from voicemill.files import digest, read_json, remove, write_text
 from voicemill.training.layout import TOKEN_LIST
-from voicemill.training.run import MODEL
+from voicemill.training.records import MODEL
 from voicemill.training.speaker_ids import RECORD, restore_ids
 
 MARKER = "voicemill.txt"
-WRITTEN = ("work", "corpus", "espnet", "training", "voice", "logs")
+WRITTEN = ("work", "corpus", "espnet", "training", "voice", "evaluation", "logs")
 
 
 def check_results(results: Path, recordings: Iterable[Path]) -> None:

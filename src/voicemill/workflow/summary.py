@@ -3,11 +3,13 @@
 import shlex
 from collections import Counter
 from pathlib import Path
+from statistics import fmean
 
 from voicemill.corpus.flaws import remark
 from voicemill.corpus.records import Corpus
 from voicemill.errors import count, some
-from voicemill.files import read_json
+from voicemill.evaluation.records import Evaluation
+from voicemill.training.records import Progress
 from voicemill.training.speaker_ids import load_ids
 from voicemill.workflow.project import Project
 
@@ -17,21 +19,39 @@ def summarize(project: Project, corpus: Corpus, with_voice: bool) -> str:
     voice = project.results / "voice"
     if not with_voice:
         return "\n".join([*lines, "Next: run again without a target, to train the voice."])
-    training = read_json(voice / "training.json")
+    training = Progress.load(voice / "training.json")
     lines.append(
-        f"Voice: {voice}, after {count(training['steps'], 'step')} in {training['seconds'] / 60:.1f} minutes "
-        f"on {training['device']}. Its checkpoint is in {project.results / training['run']}."
+        f"Voice: {voice}, after {count(training.steps, 'step')} in {training.seconds / 60:.1f} minutes "
+        f"on {training.device}. Its checkpoint is in {project.results / training.run}."
     )
-    lines.append(
-        "  From scratch, VITS speaks noise until it has had hours on a GPU. Raise train.max_minutes to go on."
-    )
+    if training.continued_from:
+        lines.append("  It went on from an earlier model. train.afresh: true starts from the base instead.")
+    if training.converged:
+        lines.append(
+            f"  It was best at step {training.best_step}. More speech would help it; more time would not."
+        )
+    elif training.recipe == "warm":
+        lines.append("  It reached train.max_minutes, and may still improve. Raise the limit to go on.")
+    else:
+        lines.append("  From scratch, VITS needs hours on a GPU to speak. Raise train.max_minutes to go on.")
     runs = (project.results / "training").glob("*/*.pth")
-    if older := sorted({str(path.parent) for path in runs if path.parent.name != Path(training["run"]).name}):
+    if older := sorted({str(path.parent) for path in runs if path.parent.name != Path(training.run).name}):
         lines.append(f"  Models of other corpora or recipes are kept until you remove them: {some(older, 3)}")
+    if (record := project.work / "evaluation.json").exists():
+        lines += _evaluation_lines(Evaluation.load(record), project.results / "evaluation")
     speaker = shlex.quote(next(verdict.speaker for verdict in corpus.verdicts if verdict.selected))
     options = f"--voice {shlex.quote(str(voice))} --speaker={speaker} -o hello.wav"
     lines.append(f'Next: voicemill say "Hello there." {options}')
     return "\n".join(lines)
+
+
+def _evaluation_lines(evaluation: Evaluation, folder: Path) -> list[str]:
+    scores = evaluation.scores
+    return [
+        f"Evaluation: {fmean(own.wer for own in scores):.1f}% word errors, likeness "
+        f"{fmean(own.likeness for own in scores):.2f}. Scores and samples are in {folder}.",
+        *(f"  The voice of {own.speaker} is {', and '.join(own.faults)}." for own in scores if own.faults),
+    ]
 
 
 def _corpus_lines(project: Project, corpus: Corpus) -> list[str]:

@@ -1,0 +1,68 @@
+"""Where a run starts: from its base or, after a small change to the corpus, from an earlier run."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from voicemill.errors import check_format
+from voicemill.files import Manifest, digest, file_digest, read_json
+from voicemill.training.layout import PARTS, read_rows
+from voicemill.training.records import FORMAT, MODEL, ORIGIN, PROGRESS, Progress
+
+# With more of the corpus new than this, a fresh start costs little more and carries nothing stale.
+MOST_CHANGE = 0.5
+LEAST_CHANGE = 0.05  # what a smaller change counts as, so that it gets steps enough to be learned
+
+
+class Origin(Manifest):
+    """Written when a run begins, so that it is the same at every resume."""
+
+    format: int = FORMAT
+    family: str  # runs of one recipe and base
+    clips: dict[str, int]  # the samples of each clip, by a digest of its audio, text and speaker
+    speakers: list[int]
+    parent: str | None = None
+    change: float = 1
+    changed_speakers: list[int] = []
+    inherited_seconds: float = 0
+
+    def allowed_seconds(self, limit: float) -> float:
+        """What the parent left of the limit, and the changed share of what it had used."""
+        return limit - (1 - self.change) * min(limit, self.inherited_seconds)
+
+
+def find_origin(data: Path, results: Path, family: str, afresh: bool) -> Origin:
+    clips, speakers = {}, {}
+    for part in PARTS:
+        names = ("wav.scp", "text", "utt2sid", "speech_shape")
+        wavs, texts, ids, samples = (dict(read_rows(data / part / name)) for name in names)
+        for key, wav in wavs.items():
+            clip = digest(file_digest(results / wav), texts[key], ids[key])
+            clips[clip], speakers[clip] = int(samples[key]), int(ids[key])
+    origin = Origin(family=family, clips=clips, speakers=sorted(set(speakers.values())))
+    kin = [(_change(old.clips, clips), run, old) for run, old in _finished(results) if old.family == family]
+    if afresh or not kin:
+        return origin
+    change, run, old = min(kin, key=lambda found: found[:2])
+    if change <= MOST_CHANGE:
+        origin.parent, origin.change = run.relative_to(results).as_posix(), max(change, LEAST_CHANGE)
+        origin.changed_speakers = sorted({speakers[clip] for clip in clips if clip not in old.clips})
+        origin.inherited_seconds = old.inherited_seconds + Progress.load(run / PROGRESS).seconds
+    return origin
+
+
+def load_origin(run: Path) -> Origin:
+    check_format(read_json(run / ORIGIN)["format"], FORMAT, run / ORIGIN)
+    return Origin.load(run / ORIGIN)
+
+
+def _finished(results: Path) -> Iterable[tuple[Path, Origin]]:
+    for record in results.glob(f"training/*/{PROGRESS}"):
+        if (record.parent / MODEL).exists() and (record.parent / ORIGIN).exists():
+            yield record.parent, load_origin(record.parent)
+
+
+def _change(old: Mapping[str, int], new: Mapping[str, int]) -> float:
+    """The share that came or went. A correction does both, and counts once."""
+    came = sum(samples for clip, samples in new.items() if clip not in old) / sum(new.values())
+    went = sum(samples for clip, samples in old.items() if clip not in new) / sum(old.values())
+    return max(came, went)

@@ -1,0 +1,1 @@
+"""The warm recipe: new speakers for a Piper voice that already speaks English."""

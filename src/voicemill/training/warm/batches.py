@@ -1,0 +1,60 @@
+"""Batches of frames, for ESPnet's trainer."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+import numpy as np
+import torch
+from espnet2.iterators.abs_iter_factory import AbsIterFactory
+
+from voicemill.training.trainer import Batch
+from voicemill.training.warm.frames import WEIGHT, Group
+
+CROP_FRAMES = 96
+BASE_SHARE = 0.25
+MOST_VALID_FRAMES = 60_000  # more would only slow training
+
+
+def _batch(groups: Sequence[Group], pieces: Sequence[np.ndarray]) -> Batch:
+    """Short pieces are padded with frames of no weight. The keys count only the speakers' pieces."""
+    frames = np.zeros((len(pieces), max(map(len, pieces)), WEIGHT + 1), np.float16)
+    for row, piece in zip(frames, pieces, strict=True):
+        row[: len(piece)] = piece
+    keys = [group.file.stem for group in groups if group.speaker >= 0]
+    rows = torch.tensor([group.speaker + 1 for group in groups])
+    return keys, {"frames": torch.from_numpy(frames).float(), "rows": rows}
+
+
+class Crops(AbsIterFactory):
+    """Random crops. Speakers who are new to a continued run get at least half of the speakers' share."""
+
+    def __init__(self, groups: Sequence[Group], new: Collection[int], batch_size: int, seed: int) -> None:
+        self._groups, self._batch_size, self._seed = groups, batch_size, seed
+        frames = np.array([group.train_frames * (group.speaker >= 0) for group in groups], float)
+        self._steps = 1 + int(frames.sum()) // (CROP_FRAMES * batch_size)
+        is_new = np.array([group.speaker in new for group in groups])
+        if is_new.any():
+            frames[is_new] *= max(1, frames[~is_new].sum() / frames[is_new].sum())
+        self._odds = (1 - BASE_SHARE) * frames / frames.sum()
+        self._odds[[group.speaker < 0 for group in groups]] = BASE_SHARE
+
+    def build_iter(self, epoch: int, shuffle: bool | None = None) -> Iterator[Batch]:
+        random = np.random.default_rng([self._seed, epoch])
+        for _ in range(self._steps):
+            groups = [self._groups[n] for n in random.choice(len(self._odds), self._batch_size, p=self._odds)]
+            pieces = []
+            for group in groups:
+                start = random.integers(max(1, group.train_frames - CROP_FRAMES + 1))
+                pieces.append(group.read()[start : min(start + CROP_FRAMES, group.train_frames)])
+            yield _batch(groups, pieces)
+
+
+class HeldOut(AbsIterFactory):
+    def __init__(self, groups: Sequence[Group]) -> None:
+        self._groups = [group for group in groups if group.frames > group.train_frames]
+
+    def build_iter(self, epoch: int, shuffle: bool | None = None) -> Iterator[Batch]:
+        for group in self._groups:
+            frames = group.read()[group.train_frames :][
+                : MOST_VALID_FRAMES // len(self._groups) + CROP_FRAMES
+            ]
+            yield _batch([group], [frames])

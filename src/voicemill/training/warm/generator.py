@@ -1,0 +1,89 @@
+"""The whole warm model, as it speaks."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from voicemill.training.warm.backbone import Backbone
+from voicemill.training.warm.inputs import at_pace, with_places
+from voicemill.training.warm.networks import Networks
+from voicemill.training.warm.questions import RISE_TO, Questions
+from voicemill.training.warm.sound import BANDS, ENVELOPE, NOISE, PITCH, VOICED
+from voicemill.training.warm.synthesizer import Synthesizer
+
+# The networks give the mean of how a sound may be said, so more of the base's noise would only blur it.
+SCALES = {"noise_scale": 0.2, "length_scale": 1.0, "noise_w": 0.4}
+LOWEST_TUNE, HIGHEST_TUNE = -3.0, 4.0
+# A frame this far below the speaker's loud ones is faded by up to as much again: the room is not the voice.
+GATE, MOST_FADE = 3.0, 2.0
+
+
+def level(envelope: Tensor) -> Tensor:
+    """(T_feats, BANDS) -> (T_feats, 1)"""
+    return (2 * envelope).logsumexp(1, keepdim=True) / 2
+
+
+class Generator(nn.Module):
+    """The buffers have a row for each of the networks' rows. calibration.py sets them."""
+
+    paces: Tensor
+    tune_centres: Tensor
+    tune_gains: Tensor
+    envelope_centres: Tensor
+    sharpeners: Tensor
+    envelope_shifts: Tensor
+    loud_levels: Tensor
+
+    def __init__(self, tts_conf: Mapping[str, Any], piper: Mapping[str, Any]) -> None:
+        super().__init__()
+        self.backbone = Backbone()
+        self.networks = build_networks(tts_conf)
+        self.questions = Questions(piper["espeak_voice"], piper["id_map"])
+        self.synthesizer = Synthesizer(tts_conf["sampling_rate"])
+        rows = len(self.networks.means)
+        for name in ("paces", "tune_gains"):
+            self.register_buffer(name, torch.ones(rows))
+        for name in ("tune_centres", "loud_levels"):
+            self.register_buffer(name, torch.zeros(rows))
+        for name in ("envelope_centres", "envelope_shifts"):
+            self.register_buffer(name, torch.zeros(rows, BANDS))
+        self.register_buffer("sharpeners", torch.zeros(rows, BANDS, BANDS))
+
+    def forward(self, tokens: Tensor, lengths: Tensor, scales: Tensor, speaker: Tensor) -> Tensor:
+        """Piper's interface: (1, T_text), (1,), (3,), (1,) -> (1, 1, T_wav). The scales are as in SCALES."""
+        tokens, row = tokens[0, : lengths[0]], speaker[0] + 1
+        latents = self.backbone.latents(*self.backbone.encode(tokens, scales[2]), scales[0])
+        inputs = at_pace(with_places(latents), self.paces[row] * scales[1])
+        tune, voiced = self.tune(inputs, row)
+        rise = self.questions.rise(tokens, voiced)
+        tune = tune + rise * ((RISE_TO / self.networks.spreads[row]).clamp(max=HIGHEST_TUNE) - tune)
+        return self.synthesizer(self.faded(self.sound(inputs, tune, row), row))[None, None]
+
+    def tune(self, inputs: Tensor, row: Tensor) -> tuple[Tensor, Tensor]:
+        """(T_feats, INPUTS) -> the pitch in spreads from the median, and the voicing, each (T_feats,)."""
+        tune, odds = self.networks.tune(inputs[None], row[None])
+        tune = (tune[0] - self.tune_centres[row]) * self.tune_gains[row]
+        return tune.clamp(LOWEST_TUNE, HIGHEST_TUNE), odds[0].sigmoid()
+
+    def sound(self, inputs: Tensor, tune: Tensor, row: Tensor) -> Tensor:
+        """(T_feats, COLUMNS), with the voiced frames' formants as sharp as the speaker's."""
+        sound = self.networks.sound(inputs[None], tune[None], row[None])[0]
+        voiced, blurred = (3 * sound[:, VOICED, None]).sigmoid(), sound[:, ENVELOPE]
+        sharp = blurred + voiced * ((blurred - self.envelope_centres[row]) @ self.sharpeners[row])
+        envelope = sharp + level(blurred) - level(sharp) + voiced * self.envelope_shifts[row]
+        return torch.cat([sound[:, PITCH, None], voiced, envelope, sound[:, NOISE].clamp(max=0)], 1)
+
+    def faded(self, sound: Tensor, row: Tensor) -> Tensor:
+        fade = (self.loud_levels[row] - GATE - speech_level(sound)).clamp(0, MOST_FADE)
+        return torch.cat([sound[:, : ENVELOPE.start], sound[:, ENVELOPE] - fade, sound[:, NOISE]], 1)
+
+
+def speech_level(sound: Tensor) -> Tensor:
+    """Above 200 Hz, which leaves out hum: (T_feats, 1)."""
+    return level(sound[:, ENVELOPE][:, 8:])
+
+
+def build_networks(tts_conf: Mapping[str, Any]) -> Networks:
+    return Networks(*(tts_conf[size] for size in ("speakers", "channels", "blocks", "dropout")))

@@ -1,0 +1,153 @@
+"""The warm recipe, through the workflow. The built project's speakers have under 40 s of speech each."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+
+import numpy as np
+import pytest
+import soundfile as sf
+import soxr
+import torch
+from helpers import BIN, jobs_run, write_speaker
+
+from voicemill import Voice
+from voicemill.audio.pitch import tracked_f0
+from voicemill.evaluation.records import Evaluation
+from voicemill.export.warm_model import load_trained
+from voicemill.text.phonemes import sentences, token_ids
+
+
+@pytest.fixture
+def voice(built):
+    return Voice.load(built.results / "voice")
+
+
+def scores(project):
+    return {
+        score.speaker: score for score in Evaluation.load(project.results / "work/evaluation.json").scores
+    }
+
+
+def f0_of(voice, text, speaker):
+    return tracked_f0([soxr.resample(voice.say(text, speaker), voice.sample_rate, 16000)])
+
+
+def assert_good(project, speakers):
+    found = scores(project)
+    assert {name: score.faults for name, score in found.items()} == {name: [] for name in speakers}
+    for score in found.values():
+        assert score.wer < 15 and score.pitch_error < 1.5 and 0.7 < score.pitch_range < 1.4, score
+
+
+def test_the_voices_are_intelligible_distinct_and_not_flat(built):
+    assert_good(built, ["007", "john"])
+    assert "Evaluation: " in built.first_run and "The voice of" not in built.first_run
+    table = (built.results / "evaluation" / "speakers.tsv").read_text()
+    for score in scores(built).values():
+        assert score.sample in table and sf.info(built.results / score.sample).duration > 10
+
+
+def test_training_ends_by_itself_and_exports_its_best_step(project):
+    record = project.json("voice/training.json")
+    assert record["converged"] and 0 < record["best_step"] < record["steps"]
+    learner = torch.load(project.results / record["run"] / "snapshot.pth", weights_only=True)["model"]
+    exported = torch.load(project.results / "voice" / "weights.pth", weights_only=True)
+    assert torch.equal(exported["networks.timbre.last.weight"], learner["best.timbre.last.weight"])
+    assert not torch.equal(exported["networks.timbre.last.weight"], learner["average.timbre.last.weight"])
+    project.configure(train={"max_minutes": 500})
+    assert "Training on" not in project.run("--until", "train")
+
+
+def test_the_voice_folder_credits_its_base(built):
+    config = built.json("voice/voice.onnx.json")
+    base = config["voicemill"]["base"]
+    assert (base["name"], base["licence"].lower()) == ("en_US-john-medium", "public domain")
+    assert config["espeak"]["voice"] == "en"
+
+
+@pytest.mark.parametrize(
+    "text", ["No.", "Why is it so?", "Is a far longer sentence than the traced one right?"]
+)
+def test_the_onnx_file_matches_the_model(built, voice, text):
+    trained = load_trained(built.results / built.json("voice/training.json")["run"])
+    tokens = token_ids(sentences(text, "en")[0], trained.id_map)
+    feed = {"input": [tokens], "input_lengths": [len(tokens)], "scales": [0, 1.1, 0], "sid": [0]}
+    with torch.no_grad():
+        expected = trained.model.eval()(*map(torch.tensor, feed.values())).numpy().ravel()
+    found = voice._session.run(None, feed)[0].ravel()
+    assert np.std(found - expected) < 0.05 * np.std(expected)
+
+
+@pytest.mark.parametrize("speaker", ["john", "007"])
+def test_only_a_yes_or_no_question_ends_high(voice, speaker):
+    def ending(text):
+        f0 = f0_of(voice, text, speaker)
+        return 12 * np.log2(np.median(f0[-5:]) / np.median(f0))
+
+    assert ending("Would you like some more?") > 3
+    assert ending("Whales are mammals?") > 3
+    assert max(ending("You would like some more."), ending("Where are we going now?")) < 2
+
+
+def test_each_speaker_keeps_their_pace(project, linda):
+    slow = [soxr.resample(sentence, 1, 1.25) for sentence in linda[10:20]]
+    write_speaker(project.folder / "recordings" / "slow", {"a.wav": slow})
+    first, before = project.json("voice/training.json"), scores(project)
+    project.run()
+    voice, text = Voice.load(project.results / "voice"), "It takes a while to say all of this. " * 4
+    assert len(voice.say(text, "slow")) / len(voice.say(text, "007")) == pytest.approx(1.25, abs=0.1)
+
+    # A newcomer is a small change, so the run goes on from the last one.
+    assert project.json("voice/training.json")["continued_from"] == first["run"]
+    assert voice.speakers == {"007": 0, "john": 1, "slow": 2}
+    assert_good(project, voice.speakers)
+    assert all(scores(project)[name].likeness > score.likeness - 0.03 for name, score in before.items())
+
+    project.configure(train={"afresh": True, "max_minutes": 0.01})
+    project.run("--until", "train")
+    assert "continued_from" not in project.json("work/trained.json")
+
+
+def test_24000_hz_has_the_same_pitch_and_pace(project, voice):
+    project.configure(sample_rate=24000)
+    project.run()
+    assert_good(project, ["007", "john"])
+    other, text = Voice.load(project.results / "voice"), "It takes a while to say all of this. " * 4
+    assert other.sample_rate == 24000
+    assert len(other.say(text, "john")) / 24000 == pytest.approx(
+        len(voice.say(text, "john")) / 22050, rel=0.05
+    )
+
+
+def test_an_earlier_voice_is_a_base(project):
+    project.configure(train={"base": "results/voice", "max_minutes": 0.002})
+    assert "Copy it" in project.run(ok=False)
+    shutil.copytree(project.results / "voice", project.folder / "earlier")
+    project.configure(train={"base": "earlier"})
+    output = project.run()
+    assert jobs_run(output) == {"fetch_base", "train", "export", "evaluate", "voice"}
+    assert project.json("voice/training.json")["steps"] < 100
+    assert_good(project, ["007", "john"])
+    assert project.json("voice/voice.onnx.json")["voicemill"]["base"]["name"] == "en_US-john-medium"
+
+
+def test_an_interrupted_run_goes_on(project):
+    shutil.rmtree(project.results / "training")
+    shutil.rmtree(project.results / "work" / "frames")
+    options = {"cwd": project.folder, "stderr": subprocess.PIPE, "text": True, "start_new_session": True}
+    project.configure(train={"max_minutes": 0.002})
+    project.run("--until", "train")
+    first = project.json("work/trained.json")
+    project.configure(train={"max_minutes": 10})
+    with subprocess.Popen([BIN / "voicemill", "run"], **options) as process:
+        try:
+            assert any(f"from step {first['steps']}," in line for line in process.stderr)
+        finally:
+            os.killpg(process.pid, signal.SIGINT)
+        assert "Training stopped at step" in process.stderr.read()
+    project.run("--until", "train")
+    last = json.loads((project.results / first["run"] / "progress.json").read_text())
+    assert last["converged"] and last["validation_loss"] < first["validation_loss"]
