@@ -16,6 +16,7 @@ from voicemill.training.warm.inputs import at_pace
 from voicemill.training.warm.learner import centre_and_spread
 from voicemill.training.warm.sound import BANDS, ENVELOPE, VOICED
 
+SHARE = 0.9  # recordings also vary from one sitting to the next, which a single sentence should not
 CEPSTRA = 40  # the finer ones are mostly noise
 LEAST_VARIANCE = 0.02
 MOST_TUNE_GAIN = 4.0
@@ -38,14 +39,11 @@ def calibrate(generator: Generator, row: int, real: Tensor, pace: float, lessons
     voiced, heard = speak()[:, VOICED] > 0.5, real[real[:, VOICED] > 0.5][:, ENVELOPE]
     if min(int(voiced.sum()), len(heard)) >= LEAST_VOICED_FRAMES:
         centre, spread = centre_and_spread(torch.cat(tunes())[voiced])
-        generator.tune_centres[row], generator.tune_gains[row] = centre, min(1 / spread, MOST_TUNE_GAIN)
+        generator.tune_centres[row], generator.tune_gains[row] = centre, min(SHARE / spread, MOST_TUNE_GAIN)
 
         blurred = speak()[voiced][:, ENVELOPE]
         generator.envelope_centres[row] = blurred.mean(0)
-        generator.sharpeners[row] = _sharpener(blurred, heard)
-
-        sharp = speak()[voiced][:, ENVELOPE]
-        generator.envelope_shifts[row] = heard.exp().mean(0).log() - sharp.exp().mean(0).log()
+        generator.sharpeners[row] = SHARE * _sharpener(blurred, heard)
     generator.loud_levels[row] = speech_level(real).quantile(0.9)
 
 

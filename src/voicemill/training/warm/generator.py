@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
 from voicemill.training.warm.backbone import Backbone
@@ -13,9 +14,10 @@ from voicemill.training.warm.questions import RISE_TO, Questions
 from voicemill.training.warm.sound import BANDS, ENVELOPE, NOISE, PITCH, VOICED
 from voicemill.training.warm.synthesizer import Synthesizer
 
-# The networks give the mean of how a sound may be said, so more of the base's noise would only blur it.
-SCALES = {"noise_scale": 0.2, "length_scale": 1.0, "noise_w": 0.4}
+# The networks give the mean of how a sound may be said, so the base's noise would only blur it.
+SCALES = {"noise_scale": 0.0, "length_scale": 1.0, "noise_w": 0.3}
 LOWEST_TUNE, HIGHEST_TUNE = -3.0, 4.0
+BURST_GAIN = 0.3  # a consonant's burst is brief and its timing varies, so its mean is too soft
 # A frame this far below the speaker's loud ones is faded by up to as much again: the room is not the voice.
 GATE, MOST_FADE = 3.0, 2.0
 
@@ -33,7 +35,6 @@ class Generator(nn.Module):
     tune_gains: Tensor
     envelope_centres: Tensor
     sharpeners: Tensor
-    envelope_shifts: Tensor
     loud_levels: Tensor
 
     def __init__(self, tts_conf: Mapping[str, Any], piper: Mapping[str, Any]) -> None:
@@ -47,8 +48,7 @@ class Generator(nn.Module):
             self.register_buffer(name, torch.ones(rows))
         for name in ("tune_centres", "loud_levels"):
             self.register_buffer(name, torch.zeros(rows))
-        for name in ("envelope_centres", "envelope_shifts"):
-            self.register_buffer(name, torch.zeros(rows, BANDS))
+        self.register_buffer("envelope_centres", torch.zeros(rows, BANDS))
         self.register_buffer("sharpeners", torch.zeros(rows, BANDS, BANDS))
 
     def forward(self, tokens: Tensor, lengths: Tensor, scales: Tensor, speaker: Tensor) -> Tensor:
@@ -64,6 +64,9 @@ class Generator(nn.Module):
     def tune(self, inputs: Tensor, row: Tensor) -> tuple[Tensor, Tensor]:
         """(T_feats, INPUTS) -> the pitch in spreads from the median, and the voicing, each (T_feats,)."""
         tune, odds = self.networks.tune(inputs[None], row[None])
+        # The gain would make a tremor of what differs from frame to frame.
+        for _ in range(2):
+            tune = F.avg_pool1d(tune[None], 3, 1, 1, count_include_pad=False)[0]
         tune = (tune[0] - self.tune_centres[row]) * self.tune_gains[row]
         return tune.clamp(LOWEST_TUNE, HIGHEST_TUNE), odds[0].sigmoid()
 
@@ -72,7 +75,7 @@ class Generator(nn.Module):
         sound = self.networks.sound(inputs[None], tune[None], row[None])[0]
         voiced, blurred = (3 * sound[:, VOICED, None]).sigmoid(), sound[:, ENVELOPE]
         sharp = blurred + voiced * ((blurred - self.envelope_centres[row]) @ self.sharpeners[row])
-        envelope = sharp + level(blurred) - level(sharp) + voiced * self.envelope_shifts[row]
+        envelope = sharp + level(blurred) - level(sharp) + (1 - voiced) * BURST_GAIN
         return torch.cat([sound[:, PITCH, None], voiced, envelope, sound[:, NOISE].clamp(max=0)], 1)
 
     def faded(self, sound: Tensor, row: Tensor) -> Tensor:

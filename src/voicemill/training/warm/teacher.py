@@ -38,7 +38,9 @@ class Teacher:
 
     @classmethod
     def of_voice(cls, model: onnx.ModelProto, config: Mapping[str, Any], digest: str) -> Self:
-        backbone, latents, sounds = load_backbone(model.graph), [], []
+        backbone = load_backbone(model.graph)
+        latents: list[Samples] = []
+        sounds = []
         for own, wave in _speak_lessons(model, config):
             still(f"The base is reading its lessons, once: {len(latents)} sentences")
             latents.append(own)
