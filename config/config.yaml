@@ -45,7 +45,7 @@ train:
                              # voice folder. espnet: an ESPnet checkpoint (null is from scratch)
   afresh: false              # true starts from the base even after a small change to the corpus
   max_minutes: 120           # of training steps, summed over resumes; warm ends sooner once it stops improving
-  batch_size: auto           # or a number of clips
+  batch_size: auto           # or a number: of one-second crops for warm, of clips for espnet
   espnet_config: null        # a YAML file of ESPnet options, laid over the recipe
 
 # Overrides of clean, segment and transcribe for single speakers, such as

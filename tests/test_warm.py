@@ -69,7 +69,7 @@ def test_the_voice_folder_credits_its_base(built):
 
 
 @pytest.mark.parametrize(
-    "text", ["No.", "Why is it so?", "Is a far longer sentence than the traced one right?"]
+    "text", ["No.", "Ann, why is it so?", "Is a far longer sentence than the traced one right?"]
 )
 def test_the_onnx_file_matches_the_model(built, voice, text):
     trained = load_trained(built.results / built.json("voice/training.json")["run"])
@@ -108,7 +108,11 @@ def test_each_speaker_keeps_their_pace(project, linda):
 
     project.configure(train={"afresh": True, "max_minutes": 0.01})
     project.run("--until", "train")
-    assert "continued_from" not in project.json("work/trained.json")
+    fresh = project.json("work/trained.json")
+    assert "continued_from" not in fresh
+    shutil.rmtree(project.results / fresh["run"].removesuffix("-afresh"))
+    project.configure(train={"afresh": False, "max_minutes": 0.02})
+    assert f"from step {fresh['steps']}," in project.run("--until", "train")
 
 
 def test_24000_hz_has_the_same_pitch_and_pace(project, voice):

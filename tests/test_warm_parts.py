@@ -18,7 +18,6 @@ from voicemill.evaluation.records import Score
 from voicemill.piper_hub import download_voice
 from voicemill.text.phonemes import sentences, token_ids
 from voicemill.training.base import PIPER, RECORD, Base
-from voicemill.training.origin import Origin
 from voicemill.training.warm.aligner import Aligner
 from voicemill.training.warm.fetch import fetch_base
 from voicemill.training.warm.piper_weights import load_backbone
@@ -111,6 +110,8 @@ def test_the_aligner_finds_a_known_warp_and_pause(teacher, seed):
         ),
         *((text, False) for text in ("It was.", "Why?", "Where is it?", "What's that?", "How do you do?")),
         *((text, False) for text in ("What are you doing?", "Who are they?", "When did it end?")),
+        *((text, False) for text in ("How'd it go?", "Ann, where are you?", "And why not?", "Who, me?")),
+        *((text, True) for text in ("Ann, are you there?", "And you?", "Do you know where it is?")),
     ],
 )
 def test_which_sentences_rise(teacher, espeak_voice, text, rises):
@@ -154,13 +155,7 @@ def test_an_unfit_model_or_folder_is_refused(piper_file, tmp_path):
     assert not (tmp_path / "base").exists()
 
 
-@pytest.mark.parametrize(("limit", "allowed"), [(50, 5), (100, 10), (130, 40)])
-def test_a_continued_run_gets_time_in_proportion(limit, allowed):
-    origin = Origin(family="", clips={}, speakers=[], change=0.1, inherited_seconds=100)
-    assert origin.allowed_seconds(limit) == pytest.approx(allowed)
-
-
 def test_a_flat_voice_is_a_fault():
     fields = {"speaker": "a", "sample": "", "wer": 0, "likeness": 1, "nearest_speaker": "a", "heard": ""}
     assert Score(**fields, pitch_error=0.2, pitch_range=0.9).faults == []
-    assert Score(**fields, pitch_error=0.2, pitch_range=0.1).faults == Score(**fields).faults == ["flat"]
+    assert Score(**fields, pitch_error=0.2, pitch_range=0.1).faults == ["flat"]

@@ -47,10 +47,10 @@ def speech_f0(clip: Samples, floor: float, ceiling: float) -> npt.NDArray[np.flo
     return _in_speech(pyworld.stonemask(samples, f0, times, DIO_RATE), clip, DIO_FRAME)
 
 
-def without_hum(clip: Samples, floor: float) -> Samples:
+def without_hum(clip: Samples, floor: float, rate: int = ANALYSIS_RATE) -> Samples:
     """Cut all below the floor, and notch the mains. A voice's pitch moves too much to miss a notch."""
-    size = 1 << (len(clip) + ANALYSIS_RATE // 2).bit_length()
-    hz = np.fft.rfftfreq(size, 1 / ANALYSIS_RATE)
+    size = 1 << (len(clip) + rate // 2).bit_length()
+    hz = np.fft.rfftfreq(size, 1 / rate)
     hz = hz[hz < max(floor, *HUM_HZ) + 5]
     gain = np.interp(hz, [0.8 * floor, floor], [0, 1])
     for hum in HUM_HZ:

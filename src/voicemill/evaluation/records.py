@@ -16,7 +16,7 @@ class Score(BaseModel):
     wer: float  # percent
     likeness: float
     nearest_speaker: str
-    pitch_error: float | None = None  # semitones; None if either has no voiced speech
+    pitch_error: float | None = None  # semitones; None if there is no pitch to compare
     pitch_range: float | None = None  # as a share of the speaker's
     heard: str
 
@@ -24,7 +24,7 @@ class Score(BaseModel):
     def faults(self) -> list[str]:
         holds = {
             f"unintelligible ({self.wer:.0f}% word errors)": self.wer > MOST_WORD_ERRORS,
-            "flat": (self.pitch_range or 0) < LEAST_PITCH_RANGE,
+            "flat": self.pitch_range is not None and self.pitch_range < LEAST_PITCH_RANGE,
             "at the wrong pitch": (self.pitch_error or 0) > MOST_PITCH_ERROR,
             f"more like {self.nearest_speaker}": self.nearest_speaker != self.speaker,
         }

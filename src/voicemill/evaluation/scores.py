@@ -66,7 +66,9 @@ def evaluate(
             nearest_speaker=max(likeness, key=likeness.__getitem__),
             heard=heard,
         )
-        if (pitch := _pitch(clips)) and (real := pitches[speaker]):
+        if not (pitch := _pitch(clips)):
+            score.pitch_range = 0
+        elif real := pitches[speaker]:
             score.pitch_error = round(abs(pitch[0] - real[0]), 2)
             score.pitch_range = round(pitch[1] / max(real[1], 0.1), 2)
         scores.append(score)

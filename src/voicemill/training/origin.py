@@ -19,6 +19,8 @@ class Origin(Manifest):
     format: int = FORMAT
     family: str  # runs of one recipe and base
     clips: dict[str, int]  # the samples of each clip, by a digest of its audio, text and speaker
+    learned: list[str] = []  # digests of the audio that it or an ancestor trains on
+    not_held_out: list[str] = []  # keys of validation clips that an ancestor learned, and so cannot judge
     speakers: list[int]
     parent: str | None = None
     change: float = 1
@@ -32,19 +34,25 @@ class Origin(Manifest):
 
 def find_origin(data: Path, results: Path, family: str, afresh: bool) -> Origin:
     clips, speakers = {}, {}
+    audio: dict[str, dict[str, str]] = {part: {} for part in PARTS}
     for part in PARTS:
         names = ("wav.scp", "text", "utt2sid", "speech_shape")
         wavs, texts, ids, samples = (dict(read_rows(data / part / name)) for name in names)
         for key, wav in wavs.items():
-            clip = digest(file_digest(results / wav), texts[key], ids[key])
+            audio[part][key] = file_digest(results / wav)
+            clip = digest(audio[part][key], texts[key], ids[key])
             clips[clip], speakers[clip] = int(samples[key]), int(ids[key])
-    origin = Origin(family=family, clips=clips, speakers=sorted(set(speakers.values())))
-    kin = [(_change(old.clips, clips), run, old) for run, old in _finished(results) if old.family == family]
+    learned = sorted(audio["train"].values())
+    origin = Origin(family=family, clips=clips, learned=learned, speakers=sorted(set(speakers.values())))
+    kin = [(run, old) for run, old in _finished(results) if old.family == family]
     if afresh or not kin:
         return origin
-    change, run, old = min(kin, key=lambda found: found[:2])
-    if change <= MOST_CHANGE:
+    run, old = min(kin, key=lambda found: _change(found[1].clips, clips))
+    change, known = _change(old.clips, clips), set(old.learned)
+    not_held_out = [key for key, own in audio["valid"].items() if own in known]
+    if max(change, len(not_held_out) / len(audio["valid"])) <= MOST_CHANGE:
         origin.parent, origin.change = run.relative_to(results).as_posix(), max(change, LEAST_CHANGE)
+        origin.learned, origin.not_held_out = sorted(known.union(learned)), not_held_out
         origin.changed_speakers = sorted({speakers[clip] for clip in clips if clip not in old.clips})
         origin.inherited_seconds = old.inherited_seconds + Progress.load(run / PROGRESS).seconds
     return origin
@@ -56,7 +64,8 @@ def load_origin(run: Path) -> Origin:
 
 
 def _finished(results: Path) -> Iterable[tuple[Path, Origin]]:
-    for record in results.glob(f"training/*/{PROGRESS}"):
+    """The newest first."""
+    for record in sorted(results.glob(f"training/*/{PROGRESS}"), key=lambda path: -path.stat().st_mtime):
         if (record.parent / MODEL).exists() and (record.parent / ORIGIN).exists():
             yield record.parent, load_origin(record.parent)
 

@@ -47,11 +47,14 @@ def train(
     fetched = Base.load(base / RECORD) if base else None
     family = digest(json.dumps(recipe, sort_keys=True), fetched.digest if fetched else "")
     run = Path("training") / fingerprint(data, results, family)
-    if settings.afresh and (results / run / ORIGIN).exists() and load_origin(results / run).parent:
-        run = run.with_name(f"{run.name}-afresh")
+    # A fresh run goes beside a continued one of the same data, and is then the one to use.
+    fresh = run.with_name(f"{run.name}-afresh")
+    is_continued = (results / run / ORIGIN).exists() and load_origin(results / run).parent
+    if (results / fresh).exists() or (settings.afresh and is_continued):
+        run = fresh
     folder = results / run
     if not (folder / ORIGIN).exists() or not any((folder / name).exists() for name in (SNAPSHOT, PROGRESS)):
-        find_origin(data, results, family, settings.afresh).save(folder / ORIGIN)
+        find_origin(data, results, family, settings.afresh or run == fresh).save(folder / ORIGIN)
     origin = load_origin(folder)
 
     if (folder / PROGRESS).exists():

@@ -93,7 +93,9 @@ class TimedTrainer(Trainer):
             log.info(reporter.log_message())
             return round(float(reporter.get_value("valid", cls.LOSS)), 4)
 
-        batches, saved_at = _endless(train_iter_factory, state), progress.seconds
+        if args.start and not progress.steps:  # training must beat the weights that it starts from
+            cls.review(state, validate, False, args)
+        batches, saved_at, is_reviewed = _endless(train_iter_factory, state), progress.seconds, False
         while not progress.converged and progress.seconds < args.max_seconds and not stopped:
             until = min(args.max_seconds, progress.seconds + ROUND_SECONDS)
             reporter = Reporter(epoch=1)
@@ -112,7 +114,7 @@ class TimedTrainer(Trainer):
                 f"Step {progress.steps}, loss {reporter.get_value('train', cls.LOSS):.3g}, "
                 f"at most {max(0, args.max_seconds - progress.seconds) / 60:.1f} minutes left"
             )
-            if not stopped:
+            if is_reviewed := not stopped:
                 cls.review(state, validate, progress.seconds >= args.max_seconds, args)
             if progress.seconds >= saved_at + SNAPSHOT_SECONDS - ROUND_SECONDS:
                 state.save(folder / SNAPSHOT)
@@ -122,7 +124,7 @@ class TimedTrainer(Trainer):
         if stopped:
             raise VoicemillError(f"Training stopped at step {progress.steps}. The same command carries on.")
 
-        if progress.validation_loss is None:  # the limit was lowered to below an interrupted run's time
+        if not is_reviewed:  # the snapshot was already past the limit
             cls.review(state, validate, True, args)
         with whole(folder / MODEL) as draft:
             torch.save(cls.best_weights(model, args), draft)

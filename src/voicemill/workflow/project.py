@@ -17,6 +17,7 @@ from voicemill.files import digest, remove
 from voicemill.paths import NVIDIA_DEVICE
 from voicemill.training.base import base_of
 from voicemill.training.recipe import load_recipe
+from voicemill.training.records import CONFIG
 from voicemill.workflow.results_folder import check_results, prepare_results
 
 SAMPLE_BYTES = 1 << 20
@@ -141,7 +142,8 @@ def _model_key(model: str) -> str:
     place = Path(model)
     if not place.exists():
         return digest(model)
-    files = place.glob("[!.]*") if place.is_dir() else [place, Path(f"{place}.json")]
+    beside = [f"{place.name}.json", *(["MODEL_CARD"] if place.suffix == ".onnx" else [CONFIG])]
+    files = place.glob("[!.]*") if place.is_dir() else [place, *map(place.with_name, beside)]
     samples = []
     for path in sorted(path for path in files if path.is_file()):
         with path.open("rb") as file:

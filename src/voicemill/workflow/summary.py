@@ -30,7 +30,7 @@ def summarize(project: Project, corpus: Corpus, with_voice: bool) -> str:
         lines.append(
             f"  It was best at step {training.best_step}. More speech would help it; more time would not."
         )
-    elif training.recipe == "warm":
+    elif project.base:
         lines.append("  It reached train.max_minutes, and may still improve. Raise the limit to go on.")
     else:
         lines.append("  From scratch, VITS needs hours on a GPU to speak. Raise train.max_minutes to go on.")

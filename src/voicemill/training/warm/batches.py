@@ -24,16 +24,20 @@ def _batch(groups: Sequence[Group], pieces: Sequence[np.ndarray]) -> Batch:
     return keys, {"frames": torch.from_numpy(frames).float(), "rows": rows}
 
 
+def _boosts(groups: Sequence[Group], frames: np.ndarray, new: Collection[int]) -> np.ndarray:
+    """Factors that give the speakers who are new to a continued run at least half of these frames."""
+    is_new = np.array([group.speaker in new for group in groups])
+    return np.where(is_new, max(1, frames[~is_new].sum() / max(1, frames[is_new].sum())), 1)
+
+
 class Crops(AbsIterFactory):
-    """Random crops. Speakers who are new to a continued run get at least half of the speakers' share."""
+    """Random crops. A pass has as many frames as the speakers have."""
 
     def __init__(self, groups: Sequence[Group], new: Collection[int], batch_size: int, seed: int) -> None:
         self._groups, self._batch_size, self._seed = groups, batch_size, seed
         frames = np.array([group.train_frames * (group.speaker >= 0) for group in groups], float)
         self._steps = 1 + int(frames.sum()) // (CROP_FRAMES * batch_size)
-        is_new = np.array([group.speaker in new for group in groups])
-        if is_new.any():
-            frames[is_new] *= max(1, frames[~is_new].sum() / frames[is_new].sum())
+        frames *= _boosts(groups, frames, new)
         self._odds = (1 - BASE_SHARE) * frames / frames.sum()
         self._odds[[group.speaker < 0 for group in groups]] = BASE_SHARE
 
@@ -49,12 +53,14 @@ class Crops(AbsIterFactory):
 
 
 class HeldOut(AbsIterFactory):
-    def __init__(self, groups: Sequence[Group]) -> None:
+    def __init__(self, groups: Sequence[Group], new: Collection[int]) -> None:
         self._groups = [group for group in groups if group.frames > group.train_frames]
+        most = MOST_VALID_FRAMES // len(self._groups) + CROP_FRAMES
+        self._frames = np.array([min(most, group.frames - group.train_frames) for group in self._groups])
+        self._boosts = _boosts(self._groups, self._frames, new)
 
     def build_iter(self, epoch: int, shuffle: bool | None = None) -> Iterator[Batch]:
-        for group in self._groups:
-            frames = group.read()[group.train_frames :][
-                : MOST_VALID_FRAMES // len(self._groups) + CROP_FRAMES
-            ]
-            yield _batch([group], [frames])
+        for group, frames, boost in zip(self._groups, self._frames, self._boosts, strict=True):
+            keys, batch = _batch([group], [group.read()[group.train_frames :][:frames]])
+            batch["frames"][..., WEIGHT] *= boost
+            yield keys, batch

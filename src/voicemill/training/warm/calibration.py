@@ -11,10 +11,10 @@ import torch
 from scipy.fft import dct
 from torch import Tensor
 
-from voicemill.training.warm.generator import Generator, speech_level
+from voicemill.training.warm.generator import Generator, level
 from voicemill.training.warm.inputs import at_pace
 from voicemill.training.warm.learner import centre_and_spread
-from voicemill.training.warm.sound import BANDS, ENVELOPE, VOICED
+from voicemill.training.warm.sound import ABOVE_HUM, BANDS, ENVELOPE, VOICED
 
 SHARE = 0.9  # recordings also vary from one sitting to the next, which a single sentence should not
 CEPSTRA = 40  # the finer ones are mostly noise
@@ -44,7 +44,7 @@ def calibrate(generator: Generator, row: int, real: Tensor, pace: float, lessons
         blurred = speak()[voiced][:, ENVELOPE]
         generator.envelope_centres[row] = blurred.mean(0)
         generator.sharpeners[row] = SHARE * _sharpener(blurred, heard)
-    generator.loud_levels[row] = speech_level(real).quantile(0.9)
+    generator.loud_levels[row] = level(real[:, ABOVE_HUM]).quantile(0.9)
 
 
 def _sharpener(blurred: Tensor, heard: Tensor) -> Tensor:

@@ -2,7 +2,7 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -53,15 +53,20 @@ class _Clip:
     held_out: bool
 
 
-def write_frames(data: Path, teacher: Teacher, folder: Path, threads: int) -> list[Group]:
+def write_frames(
+    data: Path, not_held_out: Collection[str], teacher: Teacher, folder: Path, threads: int
+) -> list[Group]:
     """Only the groups that `folder` lacks are made, and those that are no longer needed are removed."""
     by_speaker = defaultdict(list)
     for part in PARTS:
         wavs, texts, ids = (dict(read_rows(data / part / name)) for name in ("wav.scp", "text", "utt2sid"))
         for key, wav in wavs.items():
-            by_speaker[int(ids[key])].append(_Clip(Path(wav), texts[key], part == "valid"))
+            by_speaker[int(ids[key])].append(
+                _Clip(Path(wav), texts[key], part == "valid" and key not in not_held_out)
+            )
     jobs: list[tuple[int, list[_Clip]]] = []
     for speaker, clips in sorted(by_speaker.items()):
+        clips.sort(key=lambda clip: clip.held_out)
         count = -(-len(clips) // GROUP_CLIPS)
         jobs += [(speaker, clips[first::count]) for first in range(count)]
     aligner, done = Aligner(teacher.latents, teacher.sounds), itertools.count(1)

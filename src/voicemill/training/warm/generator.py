@@ -11,7 +11,7 @@ from voicemill.training.warm.backbone import Backbone
 from voicemill.training.warm.inputs import at_pace, with_places
 from voicemill.training.warm.networks import Networks
 from voicemill.training.warm.questions import RISE_TO, Questions
-from voicemill.training.warm.sound import BANDS, ENVELOPE, NOISE, PITCH, VOICED
+from voicemill.training.warm.sound import ABOVE_HUM, BANDS, ENVELOPE, NOISE, PITCH, VOICED
 from voicemill.training.warm.synthesizer import Synthesizer
 
 # The networks give the mean of how a sound may be said, so the base's noise would only blur it.
@@ -79,13 +79,8 @@ class Generator(nn.Module):
         return torch.cat([sound[:, PITCH, None], voiced, envelope, sound[:, NOISE].clamp(max=0)], 1)
 
     def faded(self, sound: Tensor, row: Tensor) -> Tensor:
-        fade = (self.loud_levels[row] - GATE - speech_level(sound)).clamp(0, MOST_FADE)
+        fade = (self.loud_levels[row] - GATE - level(sound[:, ABOVE_HUM])).clamp(0, MOST_FADE)
         return torch.cat([sound[:, : ENVELOPE.start], sound[:, ENVELOPE] - fade, sound[:, NOISE]], 1)
-
-
-def speech_level(sound: Tensor) -> Tensor:
-    """Above 200 Hz, which leaves out hum: (T_feats, 1)."""
-    return level(sound[:, ENVELOPE][:, 8:])
 
 
 def build_networks(tts_conf: Mapping[str, Any]) -> Networks:

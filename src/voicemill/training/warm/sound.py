@@ -8,7 +8,7 @@ import soxr
 from numpy.lib.stride_tricks import sliding_window_view
 from swift_f0 import SwiftF0
 
-from voicemill.audio.levels import ANALYSIS_RATE, Samples
+from voicemill.audio.levels import ANALYSIS_RATE, Samples, frame_levels
 from voicemill.audio.pitch import VOICE_HZ, pyworld, without_hum
 from voicemill.training.layout import HOP
 
@@ -27,7 +27,9 @@ VOICED = 1
 ENVELOPE = slice(2, 2 + BANDS)
 NOISE = slice(ENVELOPE.stop, ENVELOPE.stop + len(NOISE_HZ))
 COLUMNS = NOISE.stop
+ABOVE_HUM = slice(ENVELOPE.start + int(np.searchsorted(BAND_HZ, 200)), ENVELOPE.stop)
 
+FAINTEST_VOICE_DB = 32
 FLOOR = 1e-9  # of the envelope's power: about the rounding noise of 16 bits
 
 _tracker = cache(lambda: SwiftF0(threads=1))
@@ -42,16 +44,20 @@ def to_bins(points_hz: Floats, rate: int) -> Floats:
 def analyse(samples: Samples, rate: int) -> Samples:
     """(T_wav,) -> (T_wav // HOP, COLUMNS)"""
     times = (np.arange(len(samples) // HOP) + 0.5) * HOP / rate
-    wave = samples.astype(np.float64)
-    rough, confidence = _track(samples, rate, times)
-    f0 = pyworld.stonemask(wave, rough, times, rate)
+    voice = without_hum(samples, VOICE_HZ[0], rate)  # only for the pitch: its notches ring on into pauses
+    rough, confidence = _track(voice, rate, times)
+    f0 = pyworld.stonemask(voice.astype(np.float64), rough, times, rate)
     f0 = np.where(f0 > 0, f0, rough)
-    periodic = _periodicity(samples, rate, f0)
+    periodic = _periodicity(voice, rate, f0)
     voiced = (confidence >= 0.5) | (periodic[:, 0] > np.where(confidence >= 0.1, 0.6, 0.85))
+    # What is periodic in a pause is the higher part of a hum, or the ringing of its notches.
+    level = frame_levels(voice, HOP)[: len(times)]
+    voiced &= level > np.percentile(level, 90) - FAINTEST_VOICE_DB
     if voiced.any():
         f0 = np.exp(np.interp(times, times[voiced], np.log(f0[voiced])))
     # With a pitch in every frame, the envelope does not jump where the voicing does.
-    power = pyworld.cheaptrick(wave, f0, times, rate, fft_size=FFT_SIZE)
+    lowest = pyworld.get_cheaptrick_f0_floor(rate, FFT_SIZE) + 1  # it takes a lower pitch for 500 Hz
+    power = pyworld.cheaptrick(samples.astype(np.float64), np.maximum(f0, lowest), times, rate, fft_size=FFT_SIZE)
     bands = to_bins(BAND_HZ, rate)
     envelope = 0.5 * np.log(power @ (bands.T / bands.sum(1)) + FLOOR)
     # Read as an amplitude, not a power: most of the difference is speech moving on, which is not hoarseness.
@@ -61,7 +67,7 @@ def analyse(samples: Samples, rate: int) -> Samples:
 
 def _track(samples: Samples, rate: int, times: Floats) -> tuple[Floats, Floats]:
     """F0 for every frame, and how sure it is. By SwiftF0, since Dio loses a voice in rumble."""
-    clip = without_hum(soxr.resample(samples, rate, ANALYSIS_RATE), VOICE_HZ[0])
+    clip = soxr.resample(samples, rate, ANALYSIS_RATE)
     track = _tracker().detect(clip, ANALYSIS_RATE, *VOICE_HZ)
     sure = track.confidence >= min(0.5, track.confidence.max())
     f0 = np.exp(np.interp(times, track.timestamps[sure], np.log(track.pitch_hz[sure].clip(*VOICE_HZ))))
@@ -82,12 +88,7 @@ def _periodicity(samples: Samples, rate: int, f0: Floats) -> Floats:
     return abs((before.conj() * after) @ bands) / (power + 1e-12)
 
 
-def loudness(sound: Samples) -> Samples:
-    """Each frame's log amplitude, above the hum: (T_feats,)."""
-    return 0.5 * np.log(np.exp(2 * sound[:, ENVELOPE][:, BAND_HZ > 200]).mean(1))
-
-
 def is_quiet(sound: Samples) -> npt.NDArray[np.bool_]:
     """Pauses, breaths and the closures of stops: 26 dB below the loud frames, and unvoiced."""
-    level = loudness(sound)
+    level = 0.5 * np.log(np.exp(2 * sound[:, ABOVE_HUM]).mean(1))
     return (level < np.percentile(level, 90) - 3) & (sound[:, VOICED] < 0.5)

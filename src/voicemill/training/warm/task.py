@@ -29,6 +29,7 @@ FRAMES = Path("work", "frames")
 BATCH_SIZE = 16
 # Training ends when the best step is this far back, or a third of all steps if that is more.
 PATIENCE_STEPS = 600
+LEAST_PATIENCE_STEPS = 300  # for a continued run; it must outlast the warm-up
 LEAST_GAIN = 0.0002
 SPEAKER_TABLE = "networks.styles.weight"
 
@@ -56,7 +57,7 @@ class WarmTrainer(TimedTrainer):
         if progress.validation_loss is None or loss <= progress.validation_loss - LEAST_GAIN:
             progress.best_step, progress.validation_loss = progress.steps, loss
             model.best.load_state_dict(model.average.state_dict())
-        patience = max(PATIENCE_STEPS * args.change, 2 * cls.ROUND_STEPS, progress.steps / 3)
+        patience = max(PATIENCE_STEPS * args.change, LEAST_PATIENCE_STEPS, progress.steps / 3)
         progress.converged = progress.steps - progress.best_step >= patience
 
     @classmethod
@@ -89,7 +90,7 @@ class WarmTask(TTSTask):
         return (
             Crops(groups, args.new_speakers, args.batch_size, args.seed)
             if mode == "train"
-            else HeldOut(groups)
+            else HeldOut(groups, args.new_speakers)
         )
 
 
@@ -97,7 +98,7 @@ def run_task(plan: Plan) -> None:
     assert plan.base
     with contextlib.chdir(plan.results):
         teacher = Teacher.load(plan.base / PIPER)
-        groups = write_frames(plan.data, teacher, FRAMES, plan.threads)
+        groups = write_frames(plan.data, plan.origin.not_held_out, teacher, FRAMES, plan.threads)
     options = {
         "token_list": list(teacher.id_map),
         "teacher": str(plan.base / PIPER),
