@@ -1,5 +1,7 @@
 import random
 import re
+import subprocess
+import sys
 import unicodedata
 
 import pytest
@@ -77,3 +79,22 @@ def test_any_text_comes_out_clean():
 def test_phonemes_keep_stress_and_punctuation():
     assert sentences("Hello, world. Yes?") == ["həlˈoʊ, wˈɜːld.", "jˈɛs?"]
     assert "".join(token_list()[number] for number in token_ids("jˈɛs?")) == "^_j_ˈ_ɛ_s_?_$"
+
+
+def test_espeak_is_started_once_in_a_process_that_also_uses_piper():
+    """A second start frees eSpeak's tables while they are in use, and now and then crashes."""
+    program = """
+from piper import espeakbridge
+from voicemill.demo.recordings import speak
+from voicemill.text.phonemes import phonemize
+
+start = espeakbridge.initialize
+espeakbridge.initialize = lambda folder: print("started") or start(folder)
+phonemize("One.")
+speak("john", ["Two."])
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "started\n"
+
+
+def test_double_brackets_are_text():
+    assert phonemize("Say [[hello]].").replace(" ", "") == phonemize("Say hello.").replace(" ", "")

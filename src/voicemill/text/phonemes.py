@@ -1,25 +1,22 @@
 """eSpeak phonemes and their token ids, as Piper's runtime makes them."""
 
-import threading
+import re
 from collections.abc import Mapping, Sequence
-from functools import cache
 
+from piper import PhonemeType, PiperConfig, PiperVoice
 from piper.phoneme_ids import DEFAULT_PHONEME_ID_MAP, phonemes_to_ids
-from piper.phonemize_espeak import EspeakPhonemizer
 
 ESPEAK_VOICE = "en-us"
 
 IdMap = Mapping[str, Sequence[int]]
 
-# eSpeak keeps its state in globals: a process has one copy, and one thread uses it at a time.
-_espeak = cache(EspeakPhonemizer)
-_lock = threading.Lock()
-
 
 def sentences(text: str, voice: str = ESPEAK_VOICE) -> list[str]:
     """The phonemes of each sentence, one character each, with spaces and punctuation."""
-    with _lock:
-        found = _espeak().phonemize(voice, text)
+    # eSpeak keeps its state in globals, and reads freed memory if it is started twice. Going through a
+    # voice without a model shares Piper's one copy, and its lock, with any real voice in the process.
+    config = PiperConfig(0, 0, 0, voice, DEFAULT_PHONEME_ID_MAP, PhonemeType.ESPEAK)
+    found = PiperVoice(None, config).phonemize(re.sub(r"\[+", "[", text))  # to Piper, [[ opens raw phonemes
     return [joined for sentence in found if (joined := "".join(sentence).strip())]
 
 

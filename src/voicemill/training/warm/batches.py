@@ -10,7 +10,7 @@ from voicemill.training.trainer import Batch
 from voicemill.training.warm.frames import WEIGHT, Group
 
 CROP_FRAMES = 96
-BASE_SHARE = 0.25
+BASE_SHARE = 0.4  # more makes the voices clearer, and less like their speakers
 MOST_VALID_FRAMES = 60_000  # more would only slow training
 
 

@@ -38,7 +38,7 @@ class Group(Manifest):
     speaker: int  # -1 is the base
     frames: int
     train_frames: int
-    # Where there is speech, the speaker's frames and the base's for the same words.
+    # From each clip's first sound to its last: the speaker's frames, and the base's for the same words.
     spoken_frames: int = 1
     base_frames: int = 1
 
@@ -112,7 +112,8 @@ def _write_group(speaker: int, clips: list[_Clip], teacher: Teacher, aligner: Al
         # Smoothed, as it is in speaking: the networks must not learn from where the path stalls or leaps.
         places = torch.tensor(uniform_filter1d(path.astype(np.float32), 3, mode="nearest"))
         frames.append(np.column_stack([read_at(own, places).numpy(), sound, ~extra_pause]))
-        spoken, base = spoken + int((~quiet).sum()), base + int(steps[~quiet].sum())
+        first, last = np.flatnonzero(~quiet)[[0, -1]]
+        spoken, base = spoken + int(last - first), base + int(path[last] - path[first])
     _save(file, frames)
     return Group(
         file=file,

@@ -57,7 +57,9 @@ def analyse(samples: Samples, rate: int) -> Samples:
         f0 = np.exp(np.interp(times, times[voiced], np.log(f0[voiced])))
     # With a pitch in every frame, the envelope does not jump where the voicing does.
     lowest = pyworld.get_cheaptrick_f0_floor(rate, FFT_SIZE) + 1  # it takes a lower pitch for 500 Hz
-    power = pyworld.cheaptrick(samples.astype(np.float64), np.maximum(f0, lowest), times, rate, fft_size=FFT_SIZE)
+    power = pyworld.cheaptrick(
+        samples.astype(np.float64), np.maximum(f0, lowest), times, rate, fft_size=FFT_SIZE
+    )
     bands = to_bins(BAND_HZ, rate)
     envelope = 0.5 * np.log(power @ (bands.T / bands.sum(1)) + FLOOR)
     # Read as an amplitude, not a power: most of the difference is speech moving on, which is not hoarseness.
