@@ -1,7 +1,9 @@
 import csv
 import json
+import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -27,7 +29,7 @@ CONFIG = {
     "transcribe": {"model": "openai/whisper-tiny"},
     "train": {"espnet_config": "small.yaml"},
 }
-SMALL_WARM = {"tts_conf": {"channels": 64, "blocks": 2}}
+SMALL_WARM = {"tts_conf": {"channels": 128, "blocks": 2}}
 ESPNET = {"recipe": "espnet", "max_minutes": 0.02, "batch_size": 2, "espnet_config": "vits.yaml"}
 # The real VITS, with few channels.
 SMALL_VITS = {
@@ -86,6 +88,16 @@ class Project:
 
     def run(self, *arguments, **options):
         return self.voicemill("run", *arguments, **options)
+
+    def interrupt(self, step):
+        """Press Ctrl-C as soon as training has begun from this step."""
+        options = {"cwd": self.folder, "stderr": subprocess.PIPE, "text": True, "start_new_session": True}
+        with subprocess.Popen([BIN / "voicemill", "run"], **options) as process:
+            try:
+                assert any(f"from step {step}," in line for line in process.stderr)
+            finally:
+                os.killpg(process.pid, signal.SIGINT)
+            assert "Training stopped at step" in process.stderr.read()
 
     def snakemake(self, *arguments, **options):
         return self.call(BIN / "snakemake", "--snakefile", ROOT / "Snakefile", *arguments, **options)

@@ -1,9 +1,6 @@
 """The espnet recipe, and the trainer that both recipes share."""
 
-import os
 import shutil
-import signal
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +9,7 @@ import pytest
 import soundfile as sf
 import torch
 from espnet2.bin.tts_inference import Text2Speech
-from helpers import BIN, ESPNET, jobs_run
+from helpers import ESPNET, jobs_run
 
 from voicemill import VoicemillError
 from voicemill.config_files import load_settings
@@ -90,13 +87,7 @@ def test_an_interrupted_run_goes_on_to_a_raised_limit(project):
     snapshot = project.results / first["run"] / "snapshot.pth"
 
     project.configure(train={"max_minutes": 10})
-    options = {"cwd": project.folder, "stderr": subprocess.PIPE, "text": True, "start_new_session": True}
-    with subprocess.Popen([BIN / "voicemill", "run"], **options) as process:
-        try:
-            assert any(f"from step {first['steps']}," in line for line in process.stderr)
-        finally:
-            os.killpg(process.pid, signal.SIGINT)
-        assert "Training stopped at step" in process.stderr.read()
+    project.interrupt(first["steps"])
     stopped = torch.load(snapshot, weights_only=True)["progress"]
     assert (project.results / "voice" / "voice.onnx").exists()
 

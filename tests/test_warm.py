@@ -1,17 +1,14 @@
 """The warm recipe, through the workflow. The built project's speakers have under 40 s of speech each."""
 
 import json
-import os
 import shutil
-import signal
-import subprocess
 
 import numpy as np
 import pytest
 import soundfile as sf
 import soxr
 import torch
-from helpers import BIN, jobs_run, write_speaker
+from helpers import jobs_run, write_speaker
 
 from voicemill import Voice
 from voicemill.audio.pitch import tracked_f0
@@ -141,17 +138,11 @@ def test_an_earlier_voice_is_a_base(project):
 def test_an_interrupted_run_goes_on(project):
     shutil.rmtree(project.results / "training")
     shutil.rmtree(project.results / "work" / "frames")
-    options = {"cwd": project.folder, "stderr": subprocess.PIPE, "text": True, "start_new_session": True}
     project.configure(train={"max_minutes": 0.002})
     project.run("--until", "train")
     first = project.json("work/trained.json")
     project.configure(train={"max_minutes": 10})
-    with subprocess.Popen([BIN / "voicemill", "run"], **options) as process:
-        try:
-            assert any(f"from step {first['steps']}," in line for line in process.stderr)
-        finally:
-            os.killpg(process.pid, signal.SIGINT)
-        assert "Training stopped at step" in process.stderr.read()
+    project.interrupt(first["steps"])
     project.run("--until", "train")
     last = json.loads((project.results / first["run"] / "progress.json").read_text())
     assert last["converged"] and last["validation_loss"] < first["validation_loss"]

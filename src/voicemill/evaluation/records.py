@@ -4,7 +4,7 @@ from pydantic import BaseModel
 
 from voicemill.files import Manifest
 
-# Whisper tiny gets up to a tenth of these words wrong in clear speech.
+# Far enough above the errors that a small Whisper makes on a clear voice.
 MOST_WORD_ERRORS = 25.0
 LEAST_PITCH_RANGE = 0.5
 MOST_PITCH_ERROR = 3.0
