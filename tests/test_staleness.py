@@ -6,6 +6,7 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
 from helpers import BIN, ROOT, jobs_run, write_speaker
 
 PER_SPEAKER = ("clean", "segment", "rank", "pitch", "transcribe", "dump")
@@ -88,9 +89,10 @@ def test_an_override_rebuilds_its_speaker_from_that_stage(project):
     assert files_of(project, "john") == other
 
 
-def test_redo_rebuilds_one_speaker_and_retrains_nothing(project):
+@pytest.mark.parametrize("cores", ["1", "2"])  # they order the checkpoints differently
+def test_redo_rebuilds_one_speaker_and_retrains_nothing(project, cores):
     other, model = files_of(project, "007"), project.mtimes("training/*/*")
-    output = project.voicemill("redo", "john")
+    output = project.voicemill("redo", "john", "--cores", cores)
     assert {"segment john", "transcribe john", "dump john"} <= jobs_run(output)
     assert speakers_rebuilt(output) == {"john"}
     assert (files_of(project, "007"), project.mtimes("training/*/*")) == (other, model)

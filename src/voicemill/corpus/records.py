@@ -1,9 +1,10 @@
 """The records that the corpus stages hand to each other."""
 
+import uuid
 from collections import Counter
 from collections.abc import Iterable
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from voicemill.errors import count
 from voicemill.files import Manifest
@@ -160,6 +161,9 @@ class Utterances(Manifest):
 class Selection(Manifest):
     verdicts: list[Verdict]
     transcribed: list[str]  # the speakers whose figures come from their transcribed clips
+    # Each table differs, so the next round always runs. If Snakemake finds a checkpoint's inputs unchanged
+    # in mid-run, it drops that job, and starts later ones without the inputs that waited on it.
+    stamp: str = Field(default_factory=lambda: uuid.uuid4().hex)
 
     @property
     def selected(self) -> list[str]:
