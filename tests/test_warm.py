@@ -35,9 +35,8 @@ def f0_of(voice, text, speaker):
 def assert_good(project, speakers):
     found = scores(project)
     assert {name: score.faults for name, score in found.items()} == {name: [] for name in speakers}
-    # Over all speakers, since Whisper tiny swings by ten points on one speaker's 59 words.
-    wer, error, spread = np.mean([(own.wer, own.pitch_error, own.pitch_range) for own in found.values()], 0)
-    assert wer < 15 and error < 1.5 and 0.7 < spread < 1.4, found
+    for score in found.values():
+        assert score.wer < 15 and score.pitch_error < 1.5 and 0.7 < score.pitch_range < 1.4, score
 
 
 def test_the_voices_are_intelligible_distinct_and_not_flat(built):
