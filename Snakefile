@@ -72,5 +72,9 @@ rule voice:
     localrule: True
 
 
+onstart:
+    hooks.start()
+
+
 onsuccess:
     hooks.finish(project, workflow)

@@ -46,6 +46,8 @@ train:
   afresh: false              # true starts from the base even after a small change to the corpus
   max_minutes: 120           # of training steps, summed over resumes; warm ends sooner once it stops improving
   batch_size: auto           # or a number: of one-second crops for warm, of clips for espnet
+  processes: auto            # one for each GPU with espnet, and else 1; or a number, which share each batch
+  precision: auto            # bfloat16 where the device has instructions for it; or float32
   espnet_config: null        # a YAML file of ESPnet options, laid over the recipe
 
 # Overrides of clean, segment and transcribe for single speakers, such as

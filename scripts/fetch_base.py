@@ -5,7 +5,7 @@ from voicemill.workflow.job import Job
 
 def main(job: Job) -> None:
     if recipe := job.params["espnet_recipe"]:
-        from voicemill.training.espnet_base import fetch_checkpoint
+        from voicemill.training.espnet.base import fetch_checkpoint
 
         fetch_checkpoint(Path(job.params["base"]), recipe, job.output[0])
     else:

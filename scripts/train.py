@@ -1,9 +1,17 @@
 from voicemill.config import TrainSettings
+from voicemill.training.plan import choose_run
+from voicemill.training.records import Task
 from voicemill.training.run import train
 from voicemill.workflow.job import Job
 
 
 def main(job: Job) -> None:
     data, base = job.only("tokens.txt").parent, next(iter(job.inputs("base")), None)
-    settings = TrainSettings(**job.params["train"])
-    train(data, base, job.results, job.params["recipe"], settings, job.threads).save(job.output[0])
+
+    def on_this_machine(task: Task) -> None:
+        from voicemill.training.workers import take_steps  # brings torch, which a trained run can do without
+
+        take_steps(task, job.threads)
+
+    plan = choose_run(data, base, job.results, job.params["recipe"], TrainSettings(**job.params["train"]))
+    train(plan, job.threads, on_this_machine).save(job.output[0])

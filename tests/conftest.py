@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -7,6 +8,15 @@ from voicemill.audio.voiceprint import SpeakerEncoder
 from voicemill.config_files import load_settings
 from voicemill.corpus.models import fetch_speaker_encoder, fetch_whisper
 from voicemill.demo.recordings import SENTENCES, speak
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs all that the tests need, so there a skip is a failure."""
+    report = yield
+    if report.skipped and os.environ.get("VOICEMILL_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", report.longrepr[2]
+    return report
 
 
 @pytest.fixture(scope="session")

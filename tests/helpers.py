@@ -6,9 +6,12 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
+import psutil
 import soundfile as sf
 import yaml
 
@@ -89,14 +92,28 @@ class Project:
     def run(self, *arguments, **options):
         return self.voicemill("run", *arguments, **options)
 
-    def interrupt(self, step):
-        """Press Ctrl-C as soon as training has begun from this step."""
+    @contextmanager
+    def training(self, step):
+        """A run in a process group of its own, once it has gone on from this step and is well under way."""
+
+        def worked():
+            return psutil.Process(process.pid).children(recursive=True)[-1].cpu_times().user
+
         options = {"cwd": self.folder, "stderr": subprocess.PIPE, "text": True, "start_new_session": True}
         with subprocess.Popen([BIN / "voicemill", "run"], **options) as process:
             try:
                 assert any(f"from step {step}," in line for line in process.stderr)
+                start = worked()
+                wait_for(lambda: worked() > start + 0.3)
+                yield process
             finally:
-                os.killpg(process.pid, signal.SIGINT)
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+
+    def interrupt(self, step):
+        """Press Ctrl-C in training that has gone on from this step."""
+        with self.training(step) as process:
+            os.killpg(process.pid, signal.SIGINT)
             assert "Training stopped at step" in process.stderr.read()
 
     def snakemake(self, *arguments, **options):
@@ -113,6 +130,15 @@ class Project:
         found = {path: path.stat().st_mtime_ns for path in self.results.glob(pattern) if path.is_file()}
         assert found
         return found
+
+
+def wait_for(condition, seconds=300):
+    """The condition's first true value."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return value
 
 
 def jobs_run(output):
@@ -162,16 +188,16 @@ def hiss(seconds=5):
 
 
 def hum(hz=60):
-    time = np.arange(RATE) / RATE
-    return sum(np.sin(2 * np.pi * hz * n * time) / n**2 for n in (1, 2, 3))
+    times = np.arange(RATE) / RATE
+    return sum(np.sin(2 * np.pi * hz * n * times) / n**2 for n in (1, 2, 3))
 
 
 def music(seconds=12):
     """Chords of half a second."""
-    time = np.arange(RATE // 2) / RATE
+    times = np.arange(RATE // 2) / RATE
     chords = 220 * 2 ** (np.random.default_rng(0).choice([0, 3, 7, 10, 12, 15], (2 * seconds, 3)) / 12)
     notes = [
-        sum(np.sin(2 * np.pi * hz * n * time) / n for hz in chord for n in (1, 2, 3)) for chord in chords
+        sum(np.sin(2 * np.pi * hz * n * times) / n for hz in chord for n in (1, 2, 3)) for chord in chords
     ]
     return np.concatenate(notes) / 10
 

@@ -12,8 +12,9 @@ from voicemill.demo.recordings import SENTENCES
 from voicemill.text.phonemes import phonemize
 from voicemill.training.data_folder import split, write_data_folder
 from voicemill.training.key_check import check_keys
-from voicemill.training.layout import KEYED_FILES, read_rows
-from voicemill.training.recipe import fingerprint, load_recipe
+from voicemill.training.layout import KEYED_FILES, read_clips, read_rows, read_tokens
+from voicemill.training.plan import fingerprint
+from voicemill.training.recipe import load_recipe
 from voicemill.training.speaker_ids import assign_ids
 
 RATE = 22050
@@ -165,7 +166,7 @@ def test_a_recipe_at_another_rate(data, settings):
 
 def test_the_fingerprint_follows_sound_tokens_and_recipe(data):
     def current(family="a"):
-        return fingerprint(data.folder, data.results, family)
+        return fingerprint(read_clips(data.folder, data.results), read_tokens(data.folder), family)
 
     seen = [current()]
     data.wav.touch()

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import soundfile as sf
 
+from voicemill.training.layout import read_clips
 from voicemill.training.origin import Origin, find_origin
 from voicemill.training.records import Progress
 
@@ -16,11 +17,17 @@ def origin_of(results, train, valid, family="a", afresh=False):
         (results / "data" / part).mkdir(parents=True, exist_ok=True)
         for clip in clips:
             sf.write(results / f"{clip}.wav", np.full(9, clip / 100), 22050)
-        files = {"wav.scp": "{0}.wav", "text": "Words.", "utt2sid": "{1}", "speech_shape": "9"}
+        files = {
+            "wav.scp": "{0}.wav",
+            "text": "Words.",
+            "utt2sid": "{1}",
+            "token_ids": "1",
+            "speech_shape": "9",
+        }
         for name, value in files.items():
             rows = (f"{clip} {value.format(clip, clip // 10)}\n" for clip in clips)
             (results / "data" / part / name).write_text("".join(rows))
-    return find_origin(results / "data", results, family, afresh)
+    return find_origin(read_clips(results / "data", results), results, family, afresh)
 
 
 def finish(results, name, origin, date=0):

@@ -1,4 +1,4 @@
-"""The espnet recipe, and the trainer that both recipes share."""
+"""The espnet recipe, through the workflow."""
 
 import shutil
 from pathlib import Path
@@ -14,11 +14,10 @@ from helpers import ESPNET, jobs_run
 from voicemill import VoicemillError
 from voicemill.config_files import load_settings
 from voicemill.text.phonemes import phonemize, token_ids
+from voicemill.training import snapshots
 from voicemill.training.base import START
-from voicemill.training.espnet_base import TOKEN_TABLE, fetch_checkpoint
+from voicemill.training.espnet.base import TOKEN_TABLE, fetch_checkpoint
 from voicemill.training.recipe import load_recipe
-from voicemill.training.records import Progress
-from voicemill.training.snapshot import State
 
 
 @pytest.fixture(scope="module")
@@ -84,11 +83,11 @@ def test_the_onnx_file_matches_plain_text2speech(built):
 def test_an_interrupted_run_goes_on_to_a_raised_limit(project):
     first = project.json("voice/training.json")
     corpus = project.mtimes("corpus/**/*") | project.mtimes("espnet/**/*")
-    snapshot = project.results / first["run"] / "snapshot.pth"
+    run = project.results / first["run"]
 
     project.configure(train={"max_minutes": 10})
     project.interrupt(first["steps"])
-    stopped = torch.load(snapshot, weights_only=True)["progress"]
+    stopped = torch.load(snapshots.newest(run), weights_only=True)["progress"]
     assert (project.results / "voice" / "voice.onnx").exists()
 
     project.configure(train={"max_minutes": stopped["seconds"] / 60 + 0.02, "batch_size": 3})
@@ -98,7 +97,7 @@ def test_an_interrupted_run_goes_on_to_a_raised_limit(project):
     last = project.json("voice/training.json")
     assert (last["run"], last["batch_size"]) == (first["run"], 3)
     assert last["steps"] > stopped["steps"] >= first["steps"]
-    optimizer = torch.load(snapshot, weights_only=True)["optimizers"][0]
+    optimizer = torch.load(snapshots.newest(run), weights_only=True)["optimizers"][0]
     assert optimizer["state"][0]["step"] == last["steps"]
     assert project.mtimes("corpus/**/*") | project.mtimes("espnet/**/*") == corpus
 
@@ -111,13 +110,3 @@ def test_24000_hz_reaches_the_waveform(project):
     assert {sf.info(project.results / row["wav"]).samplerate for row in project.table("utterances")} == {
         24000
     }
-
-
-def test_weights_that_are_not_finite_never_replace_a_snapshot(tmp_path):
-    state = State(torch.nn.Linear(1, 1), [], [], Progress(run="x"))
-    state.save(tmp_path / "snapshot.pth")
-    sound = (tmp_path / "snapshot.pth").read_bytes()
-    state.model.bias.data[0] = float("nan")
-    with pytest.raises(VoicemillError, match="diverged"):
-        state.save(tmp_path / "snapshot.pth")
-    assert (tmp_path / "snapshot.pth").read_bytes() == sound

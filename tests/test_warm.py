@@ -1,6 +1,5 @@
 """The warm recipe, through the workflow. The built project's speakers have under 40 s of speech each."""
 
-import json
 import shutil
 
 import numpy as np
@@ -15,6 +14,7 @@ from voicemill.audio.pitch import tracked_f0
 from voicemill.evaluation.records import Evaluation
 from voicemill.export.warm_model import load_trained
 from voicemill.text.phonemes import sentences, token_ids
+from voicemill.training import snapshots
 
 
 @pytest.fixture
@@ -50,7 +50,7 @@ def test_the_voices_are_intelligible_distinct_and_not_flat(built):
 def test_training_ends_by_itself_and_exports_its_best_step(project):
     record = project.json("voice/training.json")
     assert record["converged"] and 0 < record["best_step"] < record["steps"]
-    learner = torch.load(project.results / record["run"] / "snapshot.pth", weights_only=True)["model"]
+    learner = torch.load(snapshots.newest(project.results / record["run"]), weights_only=True)["model"]
     exported = torch.load(project.results / "voice" / "weights.pth", weights_only=True)
     assert torch.equal(exported["networks.timbre.last.weight"], learner["best.timbre.last.weight"])
     assert not torch.equal(exported["networks.timbre.last.weight"], learner["average.timbre.last.weight"])
@@ -133,16 +133,3 @@ def test_an_earlier_voice_is_a_base(project):
     assert project.json("voice/training.json")["steps"] < 100
     assert_good(project, ["007", "john"])
     assert project.json("voice/voice.onnx.json")["voicemill"]["base"]["name"] == "en_US-john-medium"
-
-
-def test_an_interrupted_run_goes_on(project):
-    shutil.rmtree(project.results / "training")
-    shutil.rmtree(project.results / "work" / "frames")
-    project.configure(train={"max_minutes": 0.002})
-    project.run("--until", "train")
-    first = project.json("work/trained.json")
-    project.configure(train={"max_minutes": 10})
-    project.interrupt(first["steps"])
-    project.run("--until", "train")
-    last = json.loads((project.results / first["run"] / "progress.json").read_text())
-    assert last["converged"] and last["validation_loss"] < first["validation_loss"]

@@ -15,7 +15,7 @@ feats_extract_conf: {n_fft: 1024, hop_length: 256}
 normalize: null
 
 optim: adamw
-optim_conf: &adamw {lr: 2.0e-4, betas: [0.8, 0.99], eps: 1.0e-9, weight_decay: 0.0}
+optim_conf: &adamw {lr: 2.0e-4, betas: [0.8, 0.99], eps: 1.0e-9, weight_decay: 0.0, fused: true}
 scheduler: exponentiallr
 scheduler_conf: &decay {gamma: 0.999875}
 optim2: adamw

@@ -99,6 +99,8 @@ class TrainSettings(Section):
     afresh: bool
     max_minutes: Positive
     batch_size: Count | Literal["auto"]
+    processes: Count | Literal["auto"]
+    precision: Literal["auto", "float32"]
     espnet_config: UserPath | None
 
 

@@ -2,9 +2,21 @@
 
 from collections.abc import Iterable
 
+# The exit statuses of a job that has told the user what went wrong, and of one that can be carried on.
+EXPLAINED = 3
+STOPPED = 75
+
 
 class VoicemillError(Exception):
     """A fault that the user can mend. The message says what is wrong, where, and what to do."""
+
+    status = EXPLAINED
+
+
+class Stopped(VoicemillError):
+    """Work was stopped from outside, and is saved."""
+
+    status = STOPPED
 
 
 def some(items: Iterable[object], limit: int = 10, separator: str = ", ") -> str:

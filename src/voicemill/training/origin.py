@@ -1,11 +1,11 @@
 """Where a run starts: from its base or, after a small change to the corpus, from an earlier run."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from voicemill.errors import check_format
-from voicemill.files import Manifest, digest, file_digest, read_json
-from voicemill.training.layout import PARTS, read_rows
+from voicemill.files import Manifest, digest, read_json
+from voicemill.training.layout import Clip
 from voicemill.training.records import FORMAT, MODEL, ORIGIN, PROGRESS, Progress
 
 # With more of the corpus new than this, a fresh start costs little more and carries nothing stale.
@@ -32,28 +32,24 @@ class Origin(Manifest):
         return limit - (1 - self.change) * min(limit, self.inherited_seconds)
 
 
-def find_origin(data: Path, results: Path, family: str, afresh: bool) -> Origin:
-    clips, speakers = {}, {}
-    audio: dict[str, dict[str, str]] = {part: {} for part in PARTS}
-    for part in PARTS:
-        names = ("wav.scp", "text", "utt2sid", "speech_shape")
-        wavs, texts, ids, samples = (dict(read_rows(data / part / name)) for name in names)
-        for key, wav in wavs.items():
-            audio[part][key] = file_digest(results / wav)
-            clip = digest(audio[part][key], texts[key], ids[key])
-            clips[clip], speakers[clip] = int(samples[key]), int(ids[key])
-    learned = sorted(audio["train"].values())
-    origin = Origin(family=family, clips=clips, learned=learned, speakers=sorted(set(speakers.values())))
+def find_origin(data: Sequence[Clip], results: Path, family: str, afresh: bool) -> Origin:
+    named = {digest(clip.audio, clip.text, str(clip.speaker)): clip for clip in data}
+    clips = {name: clip.samples for name, clip in named.items()}
+    valid = [clip for clip in data if clip.part == "valid"]
+    learned = sorted(clip.audio for clip in data if clip.part == "train")
+    origin = Origin(
+        family=family, clips=clips, learned=learned, speakers=sorted({clip.speaker for clip in data})
+    )
     kin = [(run, old) for run, old in _finished(results) if old.family == family]
     if afresh or not kin:
         return origin
     run, old = min(kin, key=lambda found: _change(found[1].clips, clips))
     change, known = _change(old.clips, clips), set(old.learned)
-    not_held_out = [key for key, own in audio["valid"].items() if own in known]
-    if max(change, len(not_held_out) / len(audio["valid"])) <= MOST_CHANGE:
+    not_held_out = [clip.key for clip in valid if clip.audio in known]
+    if max(change, len(not_held_out) / len(valid)) <= MOST_CHANGE:
         origin.parent, origin.change = run.relative_to(results).as_posix(), max(change, LEAST_CHANGE)
         origin.learned, origin.not_held_out = sorted(known.union(learned)), not_held_out
-        origin.changed_speakers = sorted({speakers[clip] for clip in clips if clip not in old.clips})
+        origin.changed_speakers = sorted({named[name].speaker for name in clips if name not in old.clips})
         origin.inherited_seconds = old.inherited_seconds + Progress.load(run / PROGRESS).seconds
     return origin
 

@@ -1,13 +1,30 @@
 """The files of a training run's folder."""
 
-from voicemill.files import Manifest
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import Field
+
+from voicemill.errors import check_format
+from voicemill.files import Manifest, read_json
 
 FORMAT = 1
-CONFIG = "config.yaml"  # ESPnet writes it; it describes MODEL
+CONFIG = "config.yaml"  # describes MODEL
 MODEL = "model.pth"
-SNAPSHOT = "snapshot.pth"  # all that a resume needs
 ORIGIN = "origin.json"
 PROGRESS = "progress.json"  # describes MODEL, and is written after it
+TASK = "task.json"
+SNAPSHOTS = "snapshots"
+TENSORBOARD = "tensorboard"
+
+
+class Point(Manifest):
+    """The mean losses since the point before, and the held-out ones if they were measured here."""
+
+    step: int
+    seconds: float
+    train: dict[str, float]
+    valid: dict[str, float] = {}
 
 
 class Progress(Manifest):
@@ -20,9 +37,40 @@ class Progress(Manifest):
     steps: int = 0
     utterances: int = 0
     seconds: float = 0
-    epochs: int = 0
     batch_size: int = 0
     device: str = ""
+    precision: str = ""
+    processes: int = 1
     best_step: int = 0  # the step whose weights are in MODEL
     validation_loss: float | None = None  # at that step
     converged: bool = False
+    history: list[Point] = []
+
+    def is_over(self, max_seconds: float) -> bool:
+        return self.converged or self.seconds >= max_seconds
+
+
+class Task(Manifest):
+    """All that a machine needs to take a run's steps. Its paths are relative to `results`."""
+
+    format: int = FORMAT
+    results: Path = Field(exclude=True)
+    run: Path
+    recipe: Literal["warm", "espnet"]
+    options: dict[str, Any]  # for ESPnet
+    files: list[Path]  # that the steps read, with the task's own
+    max_seconds: float
+    batch_size: int | Literal["auto"] = "auto"
+    processes: int | Literal["auto"] = "auto"
+    precision: Literal["auto", "float32"] = "auto"
+    continued_from: str | None = None
+
+    @property
+    def folder(self) -> Path:
+        return self.results / self.run
+
+    @classmethod
+    def open(cls, results: Path, run: Path) -> Self:
+        stored = read_json(results / run / TASK)
+        check_format(stored["format"], FORMAT, results / run / TASK)
+        return cls(**stored, results=results)

@@ -1,88 +1,91 @@
-"""A training run: one folder for each corpus, recipe and base, which no rule deletes."""
+"""A training run from end to end. Only its steps can go to another machine: the rest happens here."""
 
-import json
 import logging
-from collections.abc import Mapping
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable
+from importlib import import_module
+from types import ModuleType
 
-from voicemill.config import TrainSettings
 from voicemill.errors import VoicemillError, check_format
-from voicemill.files import digest, read_json
-from voicemill.training.base import RECORD, START, Base
-from voicemill.training.origin import Origin, find_origin, load_origin
-from voicemill.training.recipe import fingerprint
-from voicemill.training.records import FORMAT, MODEL, ORIGIN, PROGRESS, SNAPSHOT, Progress
-from voicemill.training.speaker_ids import load_ids
+from voicemill.files import read_json
+from voicemill.locks import turn_at
+from voicemill.progress import tell
+from voicemill.training import snapshots
+from voicemill.training.plan import Plan
+from voicemill.training.records import FORMAT, MODEL, PROGRESS, SNAPSHOTS, TASK, Progress, Task
 
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class Plan:
-    """What a recipe's task is given. The paths are relative to `results`, like those in wav.scp."""
-
-    results: Path
-    data: Path
-    run: Path
-    base: Path | None
-    recipe: Mapping[str, Any]
-    settings: TrainSettings
-    origin: Origin
-    start: Path | None  # weights to start from
-    start_ids: dict[int, int]  # for each speaker who is in them, the id there
-    threads: int
-
-
-def train(
-    data: Path,
-    base: Path | None,
-    results: Path,
-    recipe: Mapping[str, Any],
-    settings: TrainSettings,
-    threads: int,
-) -> Progress:
+def train(plan: Plan, threads: int, take_steps: Callable[[Task], None]) -> Progress:
     """Train until the time limit or until it no longer helps, from where this run was left."""
-    fetched = Base.load(base / RECORD) if base else None
-    family = digest(json.dumps(recipe, sort_keys=True), fetched.digest if fetched else "")
-    run = Path("training") / fingerprint(data, results, family)
-    # A fresh run goes beside a continued one of the same data, and is then the one to use.
-    fresh = run.with_name(f"{run.name}-afresh")
-    is_continued = (results / run / ORIGIN).exists() and load_origin(results / run).parent
-    if (results / fresh).exists() or (settings.afresh and is_continued):
-        run = fresh
-    folder = results / run
-    if not (folder / ORIGIN).exists() or not any((folder / name).exists() for name in (SNAPSHOT, PROGRESS)):
-        find_origin(data, results, family, settings.afresh or run == fresh).save(folder / ORIGIN)
-    origin = load_origin(folder)
-
-    if (folder / PROGRESS).exists():
-        check_format(read_json(folder / PROGRESS)["format"], FORMAT, folder / PROGRESS)
-        progress = Progress.load(folder / PROGRESS)
-        is_done = progress.converged or progress.seconds >= origin.allowed_seconds(60 * settings.max_minutes)
-        if is_done and (folder / MODEL).exists():
-            log.info("%s is already trained, for %.1f minutes", run, progress.seconds / 60)
+    with turn_at(plan.folder):
+        if progress := trained(plan):
+            log.info("%s is already trained, for %.1f minutes", plan.run, progress.seconds / 60)
             return progress
-        if not (folder / SNAPSHOT).exists():
-            raise VoicemillError(
-                f"{folder / SNAPSHOT} is gone, so this run cannot go on. Lower train.max_minutes to keep "
-                "the model as it is, or remove its folder to start afresh."
-            )
+        task = prepare(plan, threads)
+        if has_steps_left(task):
+            take_steps(task)
+        return finish(task)
 
-    start, start_ids = None, {}
-    if origin.parent and not (folder / SNAPSHOT).exists():
-        start = Path(origin.parent, MODEL)
-        start_ids = {n: n for n in load_origin(results / origin.parent).speakers if n in origin.speakers}
-    elif base and fetched and (base / START).exists():
-        start, ids = base.relative_to(results) / START, load_ids(results)
-        start_ids = {ids[name]: n for name, n in fetched.speakers.items() if ids.get(name) in origin.speakers}
-    data, base = data.relative_to(results), base and base.relative_to(results)
-    plan = Plan(results, data, run, base, recipe, settings, origin, start, start_ids, threads)
-    # These are slow to import.
-    if settings.recipe == "warm":
-        from voicemill.training.warm.task import run_task
-    else:
-        from voicemill.training.espnet_task import run_task
-    run_task(plan)
-    return Progress.load(folder / PROGRESS)
+
+def trained(plan: Plan) -> Progress | None:
+    """The record of this run's model, if there is nothing left to do."""
+    record = plan.folder / PROGRESS
+    if not record.exists():
+        return None
+    check_format(read_json(record)["format"], FORMAT, record)
+    progress = Progress.load(record)
+    if progress.is_over(plan.max_seconds) and (plan.folder / MODEL).exists():
+        return progress
+    if not snapshots.listed(plan.folder):
+        raise VoicemillError(
+            f"{plan.folder / SNAPSHOTS} holds no sound snapshot, so this run cannot go on. Lower "
+            "train.max_minutes to keep the model as it is, or remove its folder to start afresh."
+        )
+    return None
+
+
+def prepare(plan: Plan, threads: int) -> Task:
+    """All the work before the first step that needs no GPU."""
+    if plan.origin.parent:
+        tell(f"{plan.origin.change:.0%} of the corpus or less has changed since {plan.origin.parent}.")
+    options, files = _recipe(plan.settings.recipe).prepare(plan, threads)
+    start, start_ids = plan.start()
+    task = Task(
+        results=plan.results,
+        run=plan.run,
+        options=options | {"start": start and str(start), "start_ids": start_ids},
+        files=[plan.run / TASK, *files, *([start] if start else [])],
+        max_seconds=plan.max_seconds,
+        continued_from=plan.origin.parent,
+        **plan.settings.model_dump(include={"recipe", "batch_size", "processes", "precision"}),
+    )
+    task.save(task.folder / TASK)
+    return task
+
+
+def has_steps_left(task: Task) -> bool:
+    from voicemill.training.state import read_snapshot  # torch is slow to import
+
+    snapshot = snapshots.newest(task.folder)
+    return not (snapshot and read_snapshot(snapshot)["progress"].is_over(task.max_seconds))
+
+
+def finish(task: Task) -> Progress:
+    """Make the model from the newest sound snapshot, even if that one has steps left."""
+    from voicemill.training.state import read_snapshot
+
+    path = snapshots.newest(task.folder)
+    if not path:
+        raise VoicemillError(f"{task.folder / SNAPSHOTS} holds no sound snapshot. Run again to train.")
+    snapshot = read_snapshot(path)
+    # The snapshot may come from another machine, which has no say in where files are read.
+    known = {"run": task.run.as_posix(), "recipe": task.recipe, "continued_from": task.continued_from}
+    progress: Progress = snapshot["progress"].model_copy(update=known)
+    _recipe(task.recipe).finish(task, snapshot["model"], progress)
+    progress.save(task.folder / PROGRESS)
+    return progress
+
+
+def _recipe(name: str) -> ModuleType:
+    return import_module(f"voicemill.training.{name}.run")

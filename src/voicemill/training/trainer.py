@@ -1,62 +1,93 @@
-"""ESPnet's trainer, run against the clock, with snapshots that appear whole."""
+"""A trainer for ESPnet's tasks that runs against the clock, and can be stopped at any moment."""
 
 import argparse
-import logging
-import signal
+import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
+import numpy as np
 import torch
 from espnet2.schedulers.abs_scheduler import AbsBatchStepScheduler
-from espnet2.torch_utils.set_all_random_seed import set_all_random_seed
-from espnet2.train.reporter import Reporter
+from espnet2.torch_utils.device_funcs import to_device
 from espnet2.train.trainer import Trainer
+from torch import Tensor
 
-from voicemill.errors import VoicemillError
-from voicemill.files import whole
-from voicemill.progress import still, tell
-from voicemill.training.records import MODEL, PROGRESS, SNAPSHOT, Progress
-from voicemill.training.snapshot import State
+from voicemill.errors import Stopped
+from voicemill.progress import tell
+from voicemill.training import peers, snapshots
+from voicemill.training.curves import Curves
+from voicemill.training.records import Progress
+from voicemill.training.state import State, diverged
+from voicemill.training.workers import stop_requests
 
-log = logging.getLogger(__name__)
+MOST_SKIPPED = 10  # steps in a row whose loss or gradient is not finite
 
-SNAPSHOT_SECONDS = 120
-ROUND_SECONDS = 20
+Batch = dict[str, Tensor]
+Turn = tuple[int, Tensor, Mapping[str, Tensor]]  # an optimiser's index, its loss, and the parts to show
 
-Batch = tuple[list[str], dict[str, torch.Tensor]]
+
+class Batches(Protocol):
+    """A step's batch follows from its number alone, so a resumed run gets those that it would have had."""
+
+    def __len__(self) -> int:
+        """The steps of a pass."""
+
+    def at(self, step: int) -> tuple[Batch, int]:
+        """This process's share, and how many utterances all the shares hold."""
+
+
+def arguments(task: Any, options: Mapping[str, Any]) -> argparse.Namespace:
+    """These options, and ESPnet's defaults for the rest."""
+    ours = {"use_preprocessor": False, "use_matplotlib": False, "num_att_plot": 0}  # the ids are Piper's
+    return argparse.Namespace(**vars(task.get_parser().parse_args([])) | ours | dict(options))
+
+
+def mean_losses(batches: Iterable[tuple[Mapping[str, Tensor], Tensor | float]]) -> dict[str, float]:
+    """From each batch's losses and weight."""
+    losses, weights = zip(*batches, strict=True)
+    total = sum(weights)
+    return {
+        name: round(
+            float(sum(own[name] * weight for own, weight in zip(losses, weights, strict=True)) / total), 4
+        )
+        for name in losses[0]
+    }
 
 
 class TimedTrainer(Trainer):
-    """The steps are ESPnet's own. Only the loop around them differs: it goes in rounds, not epochs.
+    """A recipe subclasses it, and fills in the methods up to `run`."""
 
-    A recipe subclasses it. Its options are ESPnet's, with all of the task's arguments as `args`.
-    """
-
-    LOSS: str  # the one that is shown and validated by
-    ROUND_STEPS: int
+    JUDGED: str  # the loss that says how good the model is
 
     @classmethod
     def start(cls, model: Any, args: argparse.Namespace) -> None:
-        """Before the first step."""
+        """Before a run's first step."""
         raise NotImplementedError
 
     @classmethod
-    def review(cls, state: State, validate: Any, is_last: bool, args: argparse.Namespace) -> None:
-        """After a round: note the best step in the progress, and whether training has converged."""
+    def turns(cls, model: Any, batch: Batch, args: argparse.Namespace) -> Iterator[Turn]:
+        """The losses of a step. Each one's optimiser moves before the next is asked for."""
         raise NotImplementedError
 
     @classmethod
-    def best_weights(cls, model: Any, args: argparse.Namespace) -> dict[str, torch.Tensor]:
-        """After the last round."""
+    def is_review_due(cls, progress: Progress) -> bool:
+        raise NotImplementedError
+
+    @classmethod
+    def review(cls, state: State, batches: Iterable[Batch], args: argparse.Namespace) -> dict[str, float]:
+        """The held-out losses. Also notes the best step in the progress, and whether it has converged."""
+        raise NotImplementedError
+
+    @classmethod
+    def examples(cls, model: Any, batch: Batch, args: argparse.Namespace) -> dict[str, Tensor]:
+        """Waveforms to listen to, by name, from a held-out batch."""
         raise NotImplementedError
 
     @classmethod
     def build_options(cls, args: argparse.Namespace) -> Any:
-        options = super().build_options(args)
-        options.args = args
-        return options
+        return args
 
     @classmethod
     def run(
@@ -64,93 +95,130 @@ class TimedTrainer(Trainer):
         model: torch.nn.Module,
         optimizers: Sequence[torch.optim.Optimizer],
         schedulers: Sequence[Any],
-        train_iter_factory: Any,
-        valid_iter_factory: Any,
-        plot_attention_iter_factory: None,
-        trainer_options: Any,
-        distributed_option: Any,
+        train_iter_factory: Batches,
+        valid_iter_factory: Iterable[Batch],
+        trainer_options: argparse.Namespace,
+        **_: Any,
     ) -> None:
-        args, folder = trainer_options.args, Path(trainer_options.output_dir)
-        progress = Progress(recipe=args.recipe, run=folder.as_posix(), continued_from=args.continued_from)
-        state = State(model, optimizers, [scheduler for scheduler in schedulers if scheduler], progress)
-        if (folder / SNAPSHOT).exists():
-            state.resume(folder / SNAPSHOT)
+        args = trainer_options
+        progress = Progress(recipe=args.recipe, run=args.run, continued_from=args.continued_from)
+        state = State(model, optimizers, [own for own in schedulers if own], args.seed, progress)
+        if snapshot := snapshots.newest(Path(args.run)):
+            state.resume(snapshot)
         else:
             cls.start(model, args)
-        progress = state.progress
-        progress.batch_size, progress.device = args.batch_size, "cuda" if args.ngpu else "cpu"
-        stopped: list[int] = []
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda number, _: stopped.append(number))
-        tell(f"Training on {progress.device} from step {progress.steps}, in {folder.absolute()}")
-        set_all_random_seed(args.seed + progress.steps)
-        shared = {"model": model, "options": trainer_options, "distributed_option": distributed_option}
+        with stop_requests() as stops:
+            _Loop(cls, state, train_iter_factory, valid_iter_factory, args).run(stops)
 
-        def validate() -> float:
-            reporter = Reporter(epoch=1)
-            with reporter.observe("valid") as observed:
-                cls.validate_one_epoch(iterator=valid_iter_factory.build_iter(1), reporter=observed, **shared)
-            log.info(reporter.log_message())
-            return round(float(reporter.get_value("valid", cls.LOSS)), 4)
 
+class _Loop:
+    """Every process takes the steps. Only the first one reviews, logs and saves."""
+
+    def __init__(
+        self,
+        recipe: type[TimedTrainer],
+        state: State,
+        train: Batches,
+        valid: Iterable[Batch],
+        args: argparse.Namespace,
+    ) -> None:
+        self.recipe, self.state, self.train, self.valid, self.args = recipe, state, train, valid, args
+        self.progress = progress = state.progress
+        progress.device, progress.precision = (
+            "cuda" if args.ngpu else "cpu",
+            "bfloat16" if args.bfloat16 else "float32",
+        )
+        progress.batch_size, progress.processes = args.batch_size, peers.count()
+        self.curves = (
+            None if peers.rank() else Curves(Path(args.run), progress, recipe.JUDGED, args.max_seconds)
+        )
+        self.saved_at, self.saved_step, self.skipped = time.monotonic(), progress.steps, 0
+
+    def run(self, stops: list[int]) -> None:
+        args, progress = self.args, self.progress
+        devices = f"{progress.processes} x {progress.device}" if progress.processes > 1 else progress.device
+        tell(f"Training on {devices} from step {progress.steps}, in {Path(args.run).absolute()}")
         if args.start and not progress.steps:  # training must beat the weights that it starts from
-            cls.review(state, validate, False, args)
-        batches, saved_at, is_reviewed = _endless(train_iter_factory, state), progress.seconds, False
-        while not progress.converged and progress.seconds < args.max_seconds and not stopped:
-            until = min(args.max_seconds, progress.seconds + ROUND_SECONDS)
-            reporter = Reporter(epoch=1)
-            with reporter.observe("train") as observed:
-                cls.train_one_epoch(
-                    iterator=_round(batches, progress, until, cls.ROUND_STEPS, stopped),
-                    optimizers=optimizers,
-                    schedulers=schedulers,
-                    scaler=None,
-                    reporter=observed,
-                    summary_writer=None,
-                    **shared,
-                )
-            log.info(reporter.log_message())
-            still(
-                f"Step {progress.steps}, loss {reporter.get_value('train', cls.LOSS):.3g}, "
-                f"at most {max(0, args.max_seconds - progress.seconds) / 60:.1f} minutes left"
-            )
-            if is_reviewed := not stopped:
-                cls.review(state, validate, progress.seconds >= args.max_seconds, args)
-            if progress.seconds >= saved_at + SNAPSHOT_SECONDS - ROUND_SECONDS:
-                state.save(folder / SNAPSHOT)
-                saved_at = progress.seconds
-        if progress.seconds > saved_at:
-            state.save(folder / SNAPSHOT)
-        if stopped:
-            raise VoicemillError(f"Training stopped at step {progress.steps}. The same command carries on.")
+            self._review()
+        while not peers.anyone(bool(self.curves) and progress.is_over(args.max_seconds)):
+            if peers.anyone(bool(stops) or time.time() >= (args.stop_at or math.inf)):
+                self._save()
+                raise Stopped("Training was stopped.")
+            began = time.monotonic()
+            self._step()
+            if self.recipe.is_review_due(progress) or progress.is_over(args.max_seconds):
+                self._review()
+            # Saving now, if one more step would be too late.
+            if 2 * time.monotonic() - began >= self.saved_at + args.snapshot_seconds:
+                self._save()
+        self._save()
 
-        if not is_reviewed:  # the snapshot was already past the limit
-            cls.review(state, validate, True, args)
-        with whole(folder / MODEL) as draft:
-            torch.save(cls.best_weights(model, args), draft)
-        progress.save(folder / PROGRESS)
-
-
-def _endless(factory: Any, state: State) -> Iterator[Batch]:
-    """One shuffled pass after another. A resumed run begins a new pass."""
-    while True:
-        state.progress.epochs += 1
-        yield from factory.build_iter(state.progress.epochs)
-        for scheduler in state.schedulers:
-            if not isinstance(scheduler, AbsBatchStepScheduler):
-                scheduler.step()
-
-
-def _round(
-    batches: Iterator[Batch], progress: Progress, until: float, steps: int, stopped: list[int]
-) -> Iterator[Batch]:
-    """At least one batch. Each is counted when the trainer comes back for the next."""
-    for _ in range(steps):
-        start = time.perf_counter()
-        keys, batch = next(batches)
-        yield keys, batch
+    def _step(self) -> None:
+        began, state, progress = time.perf_counter(), self.state, self.progress
+        batch, utterances = self.train.at(progress.steps)
+        seed = np.random.SeedSequence([state.seed, progress.steps, peers.rank()])
+        torch.manual_seed(int(seed.generate_state(1)[0]))
+        if not state.model.training:
+            state.model.train()
+        losses: dict[str, Tensor] = {}
+        is_sound = True
+        for index, loss, parts in self.recipe.turns(
+            state.model, to_device(batch, progress.device), self.args
+        ):
+            is_sound &= _descend(loss, state.optimizers[index], self.args.grad_clip)
+            losses |= parts
+        # One copy from the device for them all.
+        values = dict(zip(losses, torch.stack([*losses.values()]).detach().tolist(), strict=True))
         progress.steps += 1
-        progress.utterances += len(keys)
-        progress.seconds += time.perf_counter() - start
-        if progress.seconds >= until or stopped:
+        progress.utterances += utterances
+        for scheduler in state.schedulers:
+            if isinstance(scheduler, AbsBatchStepScheduler) or progress.steps % len(self.train) == 0:
+                scheduler.step()
+        progress.seconds += time.perf_counter() - began
+        self.skipped = 0 if is_sound else self.skipped + 1
+        if self.skipped >= MOST_SKIPPED:
+            raise diverged(
+                progress.steps, f"{self.skipped} steps in a row had losses or gradients that are not finite"
+            )
+        if is_sound and self.curves:
+            self.curves.add(values)
+
+    @torch.no_grad()
+    def _review(self) -> None:
+        if not self.curves:
             return
+        self.state.model.eval()
+        torch.manual_seed(self.state.seed)
+        losses = self.recipe.review(self.state, self._held_out(), self.args)
+        if not all(map(math.isfinite, losses.values())):
+            raise diverged(self.progress.steps, "its held-out loss is not finite")
+        self.curves.note(losses)
+        if self.curves.wants_audio or self.progress.is_over(self.args.max_seconds):
+            waves = self.recipe.examples(self.state.model, next(self._held_out()), self.args)
+            self.curves.hear(waves, self.args.tts_conf["sampling_rate"])
+
+    def _held_out(self) -> Iterator[Batch]:
+        return (to_device(batch, self.progress.device) for batch in self.valid)
+
+    def _save(self) -> None:
+        if self.curves and self.progress.steps > self.saved_step:
+            self.curves.note({})  # it stops a run that has blown up
+            self.saved_at, self.saved_step = time.monotonic(), self.progress.steps
+            self.state.save(Path(self.args.run))
+
+
+def _descend(loss: Tensor, optimizer: torch.optim.Optimizer, clip: float) -> bool:
+    """Move the optimiser's own weights, unless any process's loss or gradient is not finite."""
+    weights = [own for group in optimizer.param_groups for own in group["params"] if own.requires_grad]
+    if not weights:
+        return True
+    loss.backward(inputs=weights)
+    gradients = [weight.grad for weight in weights if weight.grad is not None]
+    peers.average(gradients)
+    norm = torch.nn.utils.get_total_norm(gradients)
+    if is_sound := not peers.anyone(not (norm + loss).isfinite()):
+        if clip > 0:
+            torch.nn.utils.clip_grads_with_norm_(weights, clip, norm)
+        optimizer.step()
+    optimizer.zero_grad()
+    return is_sound

@@ -12,6 +12,7 @@ from voicemill.config import Settings
 from voicemill.corpus.inventory import slug
 from voicemill.errors import VoicemillError
 from voicemill.workflow.project import Project, project_settings
+from voicemill.workflow.results_folder import prepare_results
 
 
 def read_arguments(arguments: Sequence[str]) -> tuple[argparse.Namespace, Settings]:
@@ -33,7 +34,7 @@ def redo_arguments(speaker: str, arguments: Sequence[str]) -> list[str]:
     """Force the speaker's jobs from `segment` on. With no target, go as far as the project was built."""
     given, settings = read_arguments(arguments)
     with contextlib.chdir(given.directory or "."):
-        project = Project(settings, is_preview=lambda: given.dryrun)
+        project = Project(settings, lambda: given.dryrun, lambda: prepare_results(settings.results))
         speaker = unicodedata.normalize("NFC", speaker)
         project.require(speaker, "The command")
         target = [] if given.targets else ["voice" if (project.results / "voice").exists() else "corpus"]

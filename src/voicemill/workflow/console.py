@@ -6,8 +6,8 @@ from typing import Any
 
 from snakemake_interface_logger_plugins.common import LogEvent
 
+from voicemill.errors import EXPLAINED, STOPPED
 from voicemill.workflow.launch import BRIEF
-from voicemill.workflow.runner import EXPLAINED
 
 
 class _Console(logging.Filter):
@@ -19,7 +19,9 @@ class _Console(logging.Filter):
 
     def filter(self, record: logging.LogRecord) -> bool | logging.LogRecord:
         # Once a job has given its reason, the failed command and its many echoes would only bury it.
-        self._explained |= f"returned non-zero exit status {EXPLAINED}." in str(record.msg)
+        self._explained |= any(
+            f"returned non-zero exit status {n}." in str(record.msg) for n in (EXPLAINED, STOPPED)
+        )
         if self._explained:
             return False
         if not self._brief or record.levelno >= logging.WARNING:

@@ -1,21 +1,56 @@
 """What happens before and after Snakemake's jobs."""
 
+import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from types import FrameType
 from typing import Any
+
+import psutil
 
 from voicemill.corpus.records import Corpus
 from voicemill.errors import VoicemillError
 from voicemill.workflow.project import Project, project_settings
+from voicemill.workflow.results_folder import prepare_results
 
 
 def open_project(workflow: Any) -> Project:
     """Read the config files anew: Snakemake's reading turns a speaker named 007 into 7."""
-    try:
+
+    def before_run() -> None:
+        if workflow.is_main_process:  # not the Snakemake that runs one job on a cluster's node
+            with _plain_errors():
+                prepare_results(settings.results)
+            # Snakemake's lock outlives a killed run. Ours does not, so with it held, that one is stale.
+            workflow.persistence.cleanup_locks()
+
+    with _plain_errors():
         settings = project_settings(workflow.config_settings.configfiles, workflow.config_settings.config)
-        return Project(settings, lambda: workflow.executor_plugin is None or workflow.dryrun)
+        return Project(settings, lambda: workflow.executor_plugin is None or workflow.dryrun, before_run)
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    try:
+        yield
     except VoicemillError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(1)
+
+
+def start() -> None:
+    """On SIGTERM Snakemake only waits for its jobs, which for training is hours. So pass the signal on."""
+    own = signal.getsignal(signal.SIGTERM)
+
+    def stop(number: int, frame: FrameType | None) -> None:
+        for job in psutil.Process().children():
+            with suppress(psutil.NoSuchProcess):
+                job.terminate()
+        own(number, frame)  # type: ignore[operator, misc]
+
+    if callable(own):
+        signal.signal(signal.SIGTERM, stop)
 
 
 def finish(project: Project, workflow: Any) -> None:

@@ -18,7 +18,7 @@ from voicemill.paths import NVIDIA_DEVICE
 from voicemill.training.base import base_of
 from voicemill.training.recipe import load_recipe
 from voicemill.training.records import CONFIG
-from voicemill.workflow.results_folder import check_results, prepare_results
+from voicemill.workflow.results_folder import check_results
 
 SAMPLE_BYTES = 1 << 20
 
@@ -36,8 +36,13 @@ def as_json(function: Callable[[Any], Mapping[str, Any]]) -> Callable[[Any], str
 
 
 class Project:
-    def __init__(self, settings: Settings, is_preview: Callable[[], bool]) -> None:
-        self.settings, self.is_preview = settings, is_preview
+    def __init__(
+        self,
+        settings: Settings,
+        is_preview: Callable[[], bool],
+        before_run: Callable[[], None],
+    ) -> None:
+        self.settings, self.is_preview, self._before_run = settings, is_preview, before_run
         self.results = results = settings.results
         self.work = results / "work"
         self.corpus_file = self.work / "corpus.json"
@@ -67,7 +72,7 @@ class Project:
     def batches(self) -> dict[str, dict[str, list[Source]]]:
         """By speaker's folder name, then by batch."""
         if not self.is_preview():  # this is the first thing that building the DAG asks for
-            prepare_results(self.results)
+            self._before_run()
         by_name = self.inventory.batches(self.work / "digests.json", self.is_preview())
         return {folder: by_name[name] for folder, name in self.names.items()}
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from voicemill.errors import VoicemillError
 from voicemill.files import digest, read_json, remove, write_text
+from voicemill.locks import claim
 from voicemill.training.layout import TOKEN_LIST
 from voicemill.training.records import MODEL
 from voicemill.training.speaker_ids import RECORD, restore_ids
@@ -39,7 +40,9 @@ def check_results(results: Path, recordings: Iterable[Path]) -> None:
 
 
 def prepare_results(results: Path) -> None:
-    """Before a run: mark the folder, and make stale what Snakemake cannot see to be so."""
+    """Before a run: lock and mark the folder, and make stale what Snakemake cannot see to be so."""
+    claim(Path(".snakemake", "voicemill"), "this folder")
+    claim(results, results)
     _tie_to_snakemake(results)
     work = results / "work"
     for dump in work.glob("speakers/*/dump.json"):

@@ -12,20 +12,21 @@ import time
 from pathlib import Path
 from typing import Any
 
-from voicemill.errors import VoicemillError
+from voicemill.errors import EXPLAINED, VoicemillError
+from voicemill.lifetime import end_with_parent
 from voicemill.progress import console
 
 # Every rule's action. Snakemake compares this template, not the command that it becomes, so moving or
 # reinstalling the code, or moving the recordings, makes nothing stale. A `script:` rule would rerun
 # whenever its file is touched. -P keeps the user's own files from hiding modules. Huge pages save the
-# tenth of the time that otherwise goes on page faults in large arrays.
+# tenth of the time that otherwise goes on page faults in large arrays. With exec, Snakemake is the
+# job's parent.
 COMMAND = (
-    "GLIBC_TUNABLES=glibc.malloc.hugetlb=1 {PYTHON:q} -P -m voicemill.workflow.runner {SCRIPTS:q}/{rule}.py "
+    "GLIBC_TUNABLES=glibc.malloc.hugetlb=1 exec {PYTHON:q} -P -m voicemill.workflow.runner "
+    "{SCRIPTS:q}/{rule}.py "
     "--recordings={RECORDINGS:q} --results={RESULTS:q} --threads={threads} --log={log:q} "
     "--input {input:q} --output {output:q} <<< ''{params:q}"
 )
-# The exit status of a job that has told the user what went wrong.
-EXPLAINED = 3
 
 
 def _arguments() -> dict[str, Any]:
@@ -53,6 +54,7 @@ def main() -> None:
     start, arguments = time.perf_counter(), _arguments()
     script, log = arguments.pop("script"), arguments.pop("log")
     _log_to(log)
+    end_with_parent(os.getppid())
     try:
         # Most jobs are short, and imports leave no garbage worth the collector's passes.
         gc.disable()
@@ -69,6 +71,7 @@ def main() -> None:
         logging.info("interrupted")
     except VoicemillError as error:
         console.error("\nError: %s\n", error)
+        sys.exit(error.status)
     except Exception as error:
         logging.exception("the job failed")
         console.error("\nError: %s: %s\nThe details are in %s\n", type(error).__name__, error, log)

@@ -34,8 +34,8 @@ def summarize(project: Project, corpus: Corpus, with_voice: bool) -> str:
         lines.append("  It reached train.max_minutes, and may still improve. Raise the limit to go on.")
     else:
         lines.append("  From scratch, VITS needs hours on a GPU to speak. Raise train.max_minutes to go on.")
-    runs = (project.results / "training").glob("*/*.pth")
-    if older := sorted({str(path.parent) for path in runs if path.parent.name != Path(training.run).name}):
+    runs = (run for run in project.results.glob("training/*") if any(run.rglob("*.pth")))
+    if older := sorted(str(run) for run in runs if run.name != Path(training.run).name):
         lines.append(f"  Models of other corpora or recipes are kept until you remove them: {some(older, 3)}")
     if (record := project.work / "evaluation.json").exists():
         lines += _evaluation_lines(Evaluation.load(record), project.results / "evaluation")

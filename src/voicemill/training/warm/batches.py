@@ -1,13 +1,13 @@
-"""Batches of frames, for ESPnet's trainer."""
+"""Batches of frames."""
 
 from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 import torch
-from espnet2.iterators.abs_iter_factory import AbsIterFactory
 
+from voicemill.training import peers
 from voicemill.training.trainer import Batch
-from voicemill.training.warm.frames import WEIGHT, Group
+from voicemill.training.warm.groups import WEIGHT, Group
 
 CROP_FRAMES = 96
 BASE_SHARE = 0.4  # more makes the voices clearer, and less like their speakers
@@ -15,13 +15,12 @@ MOST_VALID_FRAMES = 60_000  # more would only slow training
 
 
 def _batch(groups: Sequence[Group], pieces: Sequence[np.ndarray]) -> Batch:
-    """Short pieces are padded with frames of no weight. The keys count only the speakers' pieces."""
+    """Short pieces are padded with frames of no weight."""
     frames = np.zeros((len(pieces), max(map(len, pieces)), WEIGHT + 1), np.float16)
     for row, piece in zip(frames, pieces, strict=True):
         row[: len(piece)] = piece
-    keys = [group.file.stem for group in groups if group.speaker >= 0]
     rows = torch.tensor([group.speaker + 1 for group in groups])
-    return keys, {"frames": torch.from_numpy(frames).float(), "rows": rows}
+    return {"frames": torch.from_numpy(frames).float(), "rows": rows}
 
 
 def _boosts(groups: Sequence[Group], frames: np.ndarray, new: Collection[int]) -> np.ndarray:
@@ -30,7 +29,7 @@ def _boosts(groups: Sequence[Group], frames: np.ndarray, new: Collection[int]) -
     return np.where(is_new, max(1, frames[~is_new].sum() / max(1, frames[is_new].sum())), 1)
 
 
-class Crops(AbsIterFactory):
+class Crops:
     """Random crops. A pass has as many frames as the speakers have."""
 
     def __init__(self, groups: Sequence[Group], new: Collection[int], batch_size: int, seed: int) -> None:
@@ -41,26 +40,28 @@ class Crops(AbsIterFactory):
         self._odds = (1 - BASE_SHARE) * frames / frames.sum()
         self._odds[[group.speaker < 0 for group in groups]] = BASE_SHARE
 
-    def build_iter(self, epoch: int, shuffle: bool | None = None) -> Iterator[Batch]:
-        random = np.random.default_rng([self._seed, epoch])
-        for _ in range(self._steps):
-            groups = [self._groups[n] for n in random.choice(len(self._odds), self._batch_size, p=self._odds)]
-            pieces = []
-            for group in groups:
-                start = random.integers(max(1, group.train_frames - CROP_FRAMES + 1))
-                pieces.append(group.read()[start : min(start + CROP_FRAMES, group.train_frames)])
-            yield _batch(groups, pieces)
+    def __len__(self) -> int:
+        return self._steps
+
+    def at(self, step: int) -> tuple[Batch, int]:
+        """Only the speakers' crops count as utterances."""
+        random = np.random.default_rng([self._seed, step])
+        groups = [self._groups[n] for n in random.choice(len(self._odds), self._batch_size, p=self._odds)]
+        crops = [(own, random.integers(max(1, own.train_frames - CROP_FRAMES + 1))) for own in groups]
+        share = slice(peers.rank(), None, peers.count())
+        pieces = [own.read(start, min(start + CROP_FRAMES, own.train_frames)) for own, start in crops[share]]
+        return _batch(groups[share], pieces), sum(group.speaker >= 0 for group in groups)
 
 
-class HeldOut(AbsIterFactory):
+class HeldOut:
     def __init__(self, groups: Sequence[Group], new: Collection[int]) -> None:
         self._groups = [group for group in groups if group.frames > group.train_frames]
         most = MOST_VALID_FRAMES // len(self._groups) + CROP_FRAMES
         self._frames = np.array([min(most, group.frames - group.train_frames) for group in self._groups])
         self._boosts = _boosts(self._groups, self._frames, new)
 
-    def build_iter(self, epoch: int, shuffle: bool | None = None) -> Iterator[Batch]:
+    def __iter__(self) -> Iterator[Batch]:
         for group, frames, boost in zip(self._groups, self._frames, self._boosts, strict=True):
-            keys, batch = _batch([group], [group.read()[group.train_frames :][:frames]])
+            batch = _batch([group], [group.read(group.train_frames, group.train_frames + frames)])
             batch["frames"][..., WEIGHT] *= boost
-            yield keys, batch
+            yield batch

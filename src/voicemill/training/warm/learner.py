@@ -8,8 +8,8 @@ import torch.nn.functional as F
 from espnet2.train.abs_espnet_model import AbsESPnetModel
 from torch import Tensor
 
-from voicemill.training.warm.frames import SOUND, WEIGHT
 from voicemill.training.warm.generator import HIGHEST_TUNE, LOWEST_TUNE
+from voicemill.training.warm.groups import SOUND, WEIGHT
 from voicemill.training.warm.inputs import INPUTS
 from voicemill.training.warm.networks import Networks
 from voicemill.training.warm.sound import ENVELOPE, NOISE, PITCH, VOICED
@@ -28,13 +28,11 @@ class Learner(AbsESPnetModel):
 
     steps: Tensor
 
-    def __init__(self, networks: Networks, input_noise: float) -> None:
+    def __init__(self, networks: Networks, input_noise: float, bfloat16: bool) -> None:
         super().__init__()
-        self.networks, self.input_noise = networks, input_noise
+        self.networks, self.input_noise, self.bfloat16 = networks, input_noise, bfloat16
         self.average, self.best = (copy.deepcopy(networks).requires_grad_(False) for _ in range(2))
         self.register_buffer("steps", torch.tensor(0))
-        # Without the instructions for it, bfloat16 is many times slower. A GPU is quick enough without.
-        self.in_bfloat16 = any(torch.cpu.get_capabilities().get(name) for name in ("avx512_bf16", "amx_bf16"))
 
     def describe(self, row: int, sound: Tensor) -> None:
         """Give a row the statistics of its speaker's sound, which the networks predict around."""
@@ -50,9 +48,8 @@ class Learner(AbsESPnetModel):
             self.steps += 1
             self._follow()
             inputs = inputs + self.input_noise * torch.randn_like(inputs)
-        tune = (real[..., PITCH] - networks.means[rows, PITCH, None]) / networks.spreads[rows, None]
-        tune, voiced = tune.clamp(LOWEST_TUNE, HIGHEST_TUNE), real[..., VOICED]
-        with torch.autocast("cpu", torch.bfloat16, enabled=self.in_bfloat16):
+        tune, voiced = self._tune(real, rows), real[..., VOICED]
+        with torch.autocast(frames.device.type, torch.bfloat16, enabled=self.bfloat16):
             guessed_tune, guessed_odds = networks.tune(inputs, rows)
             sound = networks.sound(inputs, tune, rows)
 
@@ -74,11 +71,23 @@ class Learner(AbsESPnetModel):
         loss = stats["error"] + 0.15 * voicing
         return loss, {name: value.detach() for name, value in stats.items()}, weight.sum().clamp(min=1)
 
+    def both_sounds(self, frames: Tensor, rows: Tensor) -> tuple[Tensor, Tensor]:
+        """(1, T_feats, frame columns) -> the real sound, and the average networks' at the same pitch."""
+        real = frames[..., SOUND]
+        sound = self.average.sound(frames[..., :INPUTS], self._tune(real, rows), rows)
+        sound[..., VOICED] = sound[..., VOICED].sigmoid()
+        return real[0], sound[0]
+
+    def _tune(self, sound: Tensor, rows: Tensor) -> Tensor:
+        tune = (sound[..., PITCH] - self.networks.means[rows, PITCH, None]) / self.networks.spreads[
+            rows, None
+        ]
+        return tune.clamp(LOWEST_TUNE, HIGHEST_TUNE)
+
     def collect_feats(self, **batch: Tensor) -> dict[str, Tensor]:
         return {"feats": batch["frames"]}
 
     @torch.no_grad()
     def _follow(self) -> None:
         share = (8 / (self.steps + 7)).clamp(min=1 / AVERAGED_STEPS)
-        for average, current in zip(self.average.parameters(), self.networks.parameters(), strict=True):
-            average.lerp_(current, share)
+        torch._foreach_lerp_([*self.average.parameters()], [*self.networks.parameters()], float(share))

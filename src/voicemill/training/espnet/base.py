@@ -10,7 +10,7 @@ import yaml
 from voicemill.files import file_digest, whole
 from voicemill.text.phonemes import token_list
 from voicemill.training.base import RECORD, START, Base, Credit, unfit
-from voicemill.training.espnet_task import TimedTask
+from voicemill.training.espnet.task import SPEAKER_TABLE, VITSTask
 from voicemill.training.records import CONFIG
 from voicemill.training.start import read_weights
 
@@ -30,7 +30,7 @@ def fetch_checkpoint(source: Path, recipe: Mapping[str, Any], target: Path) -> N
         raise unfit(source, f"it speaks at {found} Hz, and sample_rate is {rate}")
 
     weights = {}
-    for name, blank in TimedTask.blank_model(recipe).state_dict().items():
+    for name, blank in VITSTask.blank_model(recipe, token_list()).state_dict().items():
         fits = getattr(stored.get(name), "shape", None) == blank.shape
         if name == TOKEN_TABLE:
             fits &= config.get("token_list") == token_list()
@@ -40,7 +40,7 @@ def fetch_checkpoint(source: Path, recipe: Mapping[str, Any], target: Path) -> N
                 f"it is not a VITS of the recipe's sizes, as its {name} is missing or of another shape. "
                 "train.espnet_config can set the sizes",
             )
-        if fits and name != TimedTask.trainer.SPEAKER_TABLE:
+        if fits and name != SPEAKER_TABLE:
             weights[name] = stored[name]
     digest = file_digest(source)
     with whole(target) as draft:

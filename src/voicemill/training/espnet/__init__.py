@@ -1,0 +1,1 @@
+"""The espnet recipe: ESPnet's multi-speaker VITS, with a quicker step."""

@@ -1,0 +1,49 @@
+"""A run's snapshot files. Each appears whole, never changes, and has its step and checksum in its name."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from voicemill.files import file_digest, remove, whole
+from voicemill.progress import tell
+from voicemill.training.records import SNAPSHOTS
+
+NAME = re.compile(r"([0-9]{9})-([0-9a-f]{16})\.pth")
+KEPT = 2
+EVERY_SECONDS = 100.0  # which leaves room for a last step and for the writing within two minutes
+
+
+def listed(run: Path) -> list[Path]:
+    """The newest first, sound or not."""
+    return sorted((path for path in run.glob(f"{SNAPSHOTS}/*") if NAME.fullmatch(path.name)), reverse=True)
+
+
+def steps_of(snapshot: Path) -> int:
+    return int(snapshot.stem.partition("-")[0])
+
+
+def is_sound(snapshot: Path) -> bool:
+    return file_digest(snapshot) == snapshot.stem.partition("-")[2]
+
+
+def newest(run: Path) -> Path | None:
+    """The newest sound one. Damaged ones before it are set aside, so that they never count as kept."""
+    for snapshot in listed(run):
+        if is_sound(snapshot):
+            return snapshot
+        tell(f"{snapshot} is damaged, and is set aside.")
+        snapshot.rename(snapshot.with_suffix(".damaged"))
+    return None
+
+
+def add(run: Path, steps: int, write: Callable[[Path], None]) -> None:
+    unnamed = run / SNAPSHOTS / ".unnamed"
+    with whole(unnamed) as draft:
+        write(draft)
+    unnamed.rename(unnamed.with_name(f"{steps:09}-{file_digest(unnamed)}.pth"))
+    prune(run)
+
+
+def prune(run: Path) -> None:
+    for snapshot in listed(run)[KEPT:]:
+        remove(snapshot)

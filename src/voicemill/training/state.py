@@ -1,0 +1,62 @@
+"""A run's state, and what a snapshot holds of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch.utils._pytree import tree_leaves, tree_map_only
+
+from voicemill.errors import VoicemillError, check_format
+from voicemill.training import snapshots
+from voicemill.training.records import FORMAT, Progress
+
+
+def diverged(steps: int, reason: str) -> VoicemillError:
+    return VoicemillError(
+        f"Training diverged by step {steps}: {reason}. No snapshot holds any of that. Lower the learning "
+        "rate through train.espnet_config, or change train.batch_size to go on by another path."
+    )
+
+
+def read_snapshot(path: Path) -> dict[str, Any]:
+    """The tensors are read only as they are used."""
+    snapshot = torch.load(path, map_location="cpu", weights_only=True, mmap=True)
+    check_format(snapshot["format"], FORMAT, path)
+    return dict(snapshot, progress=Progress(**snapshot["progress"]))
+
+
+@dataclass
+class State:
+    """Every step draws its batch and its noise from the seed and its number. That is the random state."""
+
+    model: Any
+    optimizers: Sequence[torch.optim.Optimizer]
+    schedulers: Sequence[Any]
+    seed: int
+    progress: Progress
+
+    def save(self, run: Path) -> None:
+        snapshot = {
+            "format": FORMAT,
+            "model": self.model.state_dict(),
+            "optimizers": [optimizer.state_dict() for optimizer in self.optimizers],
+            "schedulers": [scheduler.state_dict() for scheduler in self.schedulers],
+            "seed": self.seed,
+            "progress": self.progress.model_dump(),
+        }
+        if not all(leaf.isfinite().all() for leaf in tree_leaves(snapshot) if torch.is_tensor(leaf)):
+            raise diverged(self.progress.steps, "the weights or their moments are no longer finite")
+        # So that the file is the same whichever device made it.
+        snapshot = tree_map_only(torch.Tensor, torch.Tensor.cpu, snapshot)
+        snapshots.add(run, self.progress.steps, lambda path: torch.save(snapshot, path))
+
+    def resume(self, path: Path) -> None:
+        snapshot = read_snapshot(path)
+        self.model.load_state_dict(snapshot["model"])
+        # Copies, or the optimisers would keep the file mapped, and its space taken, after it is removed.
+        stored = tree_map_only(torch.Tensor, torch.clone, snapshot["optimizers"] + snapshot["schedulers"])
+        for part, values in zip([*self.optimizers, *self.schedulers], stored, strict=True):
+            part.load_state_dict(values)
+        self.seed, self.progress = snapshot["seed"], snapshot["progress"]

@@ -1,0 +1,121 @@
+"""Taking a task's steps on this machine, in one process for each device.
+
+The steps are not taken in the caller's process, since running out of memory can end one without a word.
+"""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import asdict, replace
+from typing import Any
+
+from voicemill.errors import EXPLAINED, STOPPED, Stopped, VoicemillError
+from voicemill.progress import tell
+from voicemill.training import snapshots
+from voicemill.training.devices import Setup, choose_setup
+from voicemill.training.records import Task
+
+OUT_OF_MEMORY = 71  # a worker's exit status
+ERROR = "Error: "  # opens the line in which a worker gives its reason
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+def take_steps(
+    task: Task,
+    threads: int,
+    stop_at: float | None = None,
+    snapshot_seconds: float = snapshots.EVERY_SECONDS,
+    device: str | None = None,
+) -> None:
+    """Raises Stopped, after a snapshot, on SIGINT, on SIGTERM and at the Unix time `stop_at`."""
+    setup = choose_setup(task, device)
+    with stop_requests() as stops:
+        while True:
+            orders = {"stop_at": stop_at, "snapshot_seconds": snapshot_seconds}
+            statuses, reasons = _run_workers(task, setup, threads, orders, stops)
+            if not any(statuses):
+                return
+            # SIGKILL is how the kernel ends a process when memory is gone.
+            is_short_of_memory = bool({OUT_OF_MEMORY, -signal.SIGKILL} & statuses)
+            if not is_short_of_memory and EXPLAINED in statuses and not stops:
+                raise VoicemillError(reasons[0])
+            if stops or statuses & {STOPPED, *(-number for number in STOP_SIGNALS)}:
+                step = max(map(snapshots.steps_of, snapshots.listed(task.folder)), default=0)
+                raise Stopped(f"Training stopped at step {step}. The same command carries on.")
+            if not is_short_of_memory:
+                raise VoicemillError(f"Training crashed, with exit status {max(statuses, key=abs)}.")
+            setup = _smaller(setup)
+
+
+def _smaller(setup: Setup) -> Setup:
+    if setup.batch_size <= setup.processes:
+        raise VoicemillError(
+            f"Training ran out of memory on {setup.device}, even with the smallest batch. Free some memory, "
+            "lower segment.max_seconds, or train on another machine."
+        )
+    batch_size = max(setup.processes, setup.batch_size * 2 // 3)
+    tell(f"Memory ran out with a batch of {setup.batch_size}. Going on with {batch_size}.")
+    return replace(setup, batch_size=batch_size)
+
+
+@contextmanager
+def stop_requests() -> Iterator[list[int]]:
+    """The stop signals that have come so far. They do nothing else."""
+    stops: list[int] = []
+    before = {n: signal.signal(n, lambda number, _: stops.append(number)) for n in STOP_SIGNALS}
+    try:
+        yield stops
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _run_workers(
+    task: Task, setup: Setup, threads: int, orders: dict[str, Any], stops: list[int]
+) -> tuple[set[int], list[str]]:
+    """The exit statuses, up to the first failure, and the reasons that were given."""
+    reasons: list[str] = []
+
+    def relay(worker: subprocess.Popen[str]) -> None:
+        for line in worker.stdout or ():
+            if line.startswith(ERROR):
+                reasons.append(line.removeprefix(ERROR).strip())
+            else:
+                tell(line.rstrip())
+
+    # Peers talk over loopback only, and meet through a file, so that nothing listens on the network.
+    loopback = "lo0" if sys.platform == "darwin" else "lo"
+    own_threads = str(max(1, threads // setup.processes))
+    environment = os.environ | {"GLOO_SOCKET_IFNAME": loopback, "NCCL_SOCKET_IFNAME": loopback}
+    environment |= dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), own_threads)
+    workers = []
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        ThreadPoolExecutor(setup.processes) as pool,
+        ExitStack() as end,
+    ):
+        orders = (
+            orders | asdict(setup) | {"results": str(task.results), "run": str(task.run), "scratch": scratch}
+        )
+        for rank in range(setup.processes):
+            own = json.dumps(orders | {"rank": rank, "parent": os.getpid()})
+            command = [sys.executable, "-P", "-m", "voicemill.training.worker", own]
+            worker = subprocess.Popen(
+                command, env=environment, stdout=subprocess.PIPE, stderr=1, encoding="utf-8", errors="replace"
+            )
+            end.callback(worker.wait)
+            end.callback(worker.kill)  # the peers of one that has failed would wait for it
+            pool.submit(relay, worker)
+            workers.append(worker)
+        while None in (statuses := {worker.poll() for worker in workers}) and statuses <= {None, 0, STOPPED}:
+            for worker in workers if stops else ():
+                worker.terminate()
+            time.sleep(0.05)
+    return {status for status in statuses if status is not None}, reasons
