@@ -4,6 +4,7 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from types import FrameType
 from typing import Any
 
@@ -23,7 +24,8 @@ def open_project(workflow: Any) -> Project:
             with _plain_errors():
                 prepare_results(settings.results)
             # Snakemake's lock outlives a killed run. Ours does not, so with it held, that one is stale.
-            workflow.persistence.cleanup_locks()
+            for lock in Path(".snakemake", "locks").glob("*.lock"):
+                lock.unlink()
 
     with _plain_errors():
         settings = project_settings(workflow.config_settings.configfiles, workflow.config_settings.config)
