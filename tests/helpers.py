@@ -26,6 +26,8 @@ from voicemill.files import file_digest
 
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
+# The tests run side by side, and one thread also makes a training run the same every time.
+ONE_CORE = "--cores=1"
 
 CONFIG = {
     "select": {"min_seconds": 10, "min_utterances": 4},
@@ -90,7 +92,7 @@ class Project:
         return self.call(BIN / "voicemill", *arguments, **options)
 
     def run(self, *arguments, **options):
-        return self.voicemill("run", *arguments, **options)
+        return self.voicemill("run", ONE_CORE, *arguments, **options)
 
     @contextmanager
     def training(self, step):
@@ -100,7 +102,7 @@ class Project:
             return psutil.Process(process.pid).children(recursive=True)[-1].cpu_times().user
 
         options = {"cwd": self.folder, "stderr": subprocess.PIPE, "text": True, "start_new_session": True}
-        with subprocess.Popen([BIN / "voicemill", "run"], **options) as process:
+        with subprocess.Popen([BIN / "voicemill", "run", ONE_CORE], **options) as process:
             try:
                 assert any(f"from step {step}," in line for line in process.stderr)
                 start = worked()
@@ -117,7 +119,7 @@ class Project:
             assert "Training stopped at step" in process.stderr.read()
 
     def snakemake(self, *arguments, **options):
-        return self.call(BIN / "snakemake", "--snakefile", ROOT / "Snakefile", *arguments, **options)
+        return self.call(BIN / "snakemake", "--snakefile", ROOT / "Snakefile", ONE_CORE, *arguments, **options)
 
     def table(self, name):
         with (self.results / "corpus" / f"{name}.tsv").open(newline="", encoding="utf-8") as file:

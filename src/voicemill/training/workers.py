@@ -95,6 +95,8 @@ def _run_workers(
     own_threads = str(max(1, threads // setup.processes))
     environment = os.environ | {"GLOO_SOCKET_IFNAME": loopback, "NCCL_SOCKET_IFNAME": loopback}
     environment |= dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), own_threads)
+    # By default an idle thread spins for milliseconds, which on a busy machine makes steps many times slower.
+    environment.setdefault("GOMP_SPINCOUNT", "10000")
     workers = []
     with (
         tempfile.TemporaryDirectory() as scratch,
