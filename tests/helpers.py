@@ -119,7 +119,9 @@ class Project:
             assert "Training stopped at step" in process.stderr.read()
 
     def snakemake(self, *arguments, **options):
-        return self.call(BIN / "snakemake", "--snakefile", ROOT / "Snakefile", ONE_CORE, *arguments, **options)
+        return self.call(
+            BIN / "snakemake", "--snakefile", ROOT / "Snakefile", ONE_CORE, *arguments, **options
+        )
 
     def table(self, name):
         with (self.results / "corpus" / f"{name}.tsv").open(newline="", encoding="utf-8") as file:

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import contextmanager, suppress
 
 import numpy as np
 import psutil
@@ -24,7 +25,7 @@ from voicemill.training.rehearsal import made_up_task
 from voicemill.training.state import State, read_snapshot
 from voicemill.training.warm.groups import WEIGHT
 
-TINY_WARM = {"tts_conf": {"channels": 16, "blocks": 1}}
+TINY_WARM = {"tts_conf": {"channels": 16, "blocks": 1}, "change": 0}
 
 
 def make_task(folder, recipe="warm", changes=TINY_WARM, **fields):
@@ -34,10 +35,21 @@ def make_task(folder, recipe="warm", changes=TINY_WARM, **fields):
     return task
 
 
+def frames_in(path):
+    return np.memmap(path, "<f2").reshape(-1, WEIGHT + 1)
+
+
+@contextmanager
 def begin(task, *options):
     command = [sys.executable, "-m", "voicemill.training", task.results, task.run, "--threads=1", *options]
     streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
-    return subprocess.Popen(command, start_new_session=True, **streams)
+    with subprocess.Popen(command, start_new_session=True, **streams) as process:
+        try:
+            yield process
+            process.wait()
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
 
 
 def run(task, *options, status=0):
@@ -70,9 +82,9 @@ def kill_during_a_write(process, task):
 
 
 def test_a_run_that_is_killed_and_damaged_ends_as_an_unbroken_one(tmp_path):
-    # With no learning at all it would end at the least patience, and with this little it soon does.
-    changes = merged(TINY_WARM, {"change": 0, "optim_conf": {"lr": 1e-7}})
-    whole, broken = (make_task(tmp_path / name, changes=changes, batch_size=2) for name in ("a", "b"))
+    whole, broken = (make_task(tmp_path / name, batch_size=2) for name in ("a", "b"))
+    for path in tmp_path.glob("*/*.f16"):  # with nothing to gain on the held-out frames, it ends at step 400
+        frames_in(path)[1800:] = 0
     run(whole)
 
     with begin(broken, "--snapshot-seconds=0") as process:
@@ -157,18 +169,12 @@ def test_a_failed_allocation_is_told_from_other_errors():
 
 
 def test_a_batch_that_is_not_finite_is_skipped_and_many_stop_the_run(tmp_path):
-    def spoil(rows):
-        np.memmap(tmp_path / "0.f16", "<f2").reshape(-1, WEIGHT + 1)[rows, 0] = np.nan
-
-    task = make_task(
-        tmp_path, changes=merged(TINY_WARM, {"change": 0, "optim_conf": {"lr": 1e-7}}), batch_size=2
-    )
-    spoil(slice(500, 600))
+    task = make_task(tmp_path, batch_size=2)
+    frames_in(tmp_path / "0.f16")[500:700, 0] = np.nan
     with begin(task, "--snapshot-seconds=0") as process:
         wait_for(lambda: newest_step(task) > 80)
-        spoil(slice(None))
-        for speaker in (-1, 1):
-            (tmp_path / f"{speaker}.f16").write_bytes((tmp_path / "0.f16").read_bytes())
+        for path in tmp_path.glob("*.f16"):
+            frames_in(path)[:, 0] = np.nan
         said = process.stderr.read()
     assert process.returncode == 3 and "diverged" in said and "not finite" in said
     snapshot = latest(task)

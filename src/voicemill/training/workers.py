@@ -24,6 +24,8 @@ from voicemill.training.records import Task
 
 OUT_OF_MEMORY = 71  # a worker's exit status
 ERROR = "Error: "  # opens the line in which a worker gives its reason
+# Keep freed memory. Else each step hands gigabytes back to the system, and faults them in again.
+MALLOC = ("hugetlb=1", "mmap_max=0", f"trim_threshold={2**40}")
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
@@ -90,13 +92,7 @@ def _run_workers(
             else:
                 tell(line.rstrip())
 
-    # Peers talk over loopback only, and meet through a file, so that nothing listens on the network.
-    loopback = "lo0" if sys.platform == "darwin" else "lo"
-    own_threads = str(max(1, threads // setup.processes))
-    environment = os.environ | {"GLOO_SOCKET_IFNAME": loopback, "NCCL_SOCKET_IFNAME": loopback}
-    environment |= dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), own_threads)
-    # By default an idle thread spins for milliseconds, which on a busy machine makes steps many times slower.
-    environment.setdefault("GOMP_SPINCOUNT", "10000")
+    environment = _environment(max(1, threads // setup.processes))
     workers = []
     with (
         tempfile.TemporaryDirectory() as scratch,
@@ -121,3 +117,17 @@ def _run_workers(
                 worker.terminate()
             time.sleep(0.05)
     return {status for status in statuses if status is not None}, reasons
+
+
+def _environment(threads: int) -> dict[str, str]:
+    return {
+        # By default an idle thread spins for milliseconds, which makes steps crawl on a busy machine.
+        "GOMP_SPINCOUNT": "10000",
+        **os.environ,
+        **dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"), str(threads)),
+        # Peers talk over loopback and meet through a file, so that nothing listens on the network.
+        **dict.fromkeys(
+            ("GLOO_SOCKET_IFNAME", "NCCL_SOCKET_IFNAME"), "lo0" if sys.platform == "darwin" else "lo"
+        ),
+        "GLIBC_TUNABLES": ":".join(f"glibc.malloc.{own}" for own in MALLOC),
+    }
