@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 
 from voicemill.files import file_digest, remove, whole
@@ -23,7 +24,14 @@ def steps_of(snapshot: Path) -> int:
 
 
 def is_sound(snapshot: Path) -> bool:
-    return file_digest(snapshot) == snapshot.stem.partition("-")[2]
+    status = snapshot.stat()
+    return _checksum(snapshot, status.st_size, status.st_ctime_ns) == snapshot.stem.partition("-")[2]
+
+
+@lru_cache(KEPT)
+def _checksum(snapshot: Path, *_: int) -> str:
+    """A job asks several times, and a snapshot can be a gigabyte."""
+    return file_digest(snapshot)
 
 
 def newest(run: Path) -> Path | None:

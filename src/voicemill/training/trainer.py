@@ -16,8 +16,9 @@ from torch import Tensor
 
 from voicemill.errors import Stopped
 from voicemill.progress import tell
-from voicemill.training import peers, snapshots
+from voicemill.training import peers
 from voicemill.training.curves import Curves
+from voicemill.training.devices import is_out_of_memory
 from voicemill.training.records import Progress
 from voicemill.training.state import State, diverged
 from voicemill.training.workers import stop_requests
@@ -103,8 +104,8 @@ class TimedTrainer(Trainer):
         args = trainer_options
         progress = Progress(recipe=args.recipe, run=args.run, continued_from=args.continued_from)
         state = State(model, optimizers, [own for own in schedulers if own], args.seed, progress)
-        if snapshot := snapshots.newest(Path(args.run)):
-            state.resume(snapshot)
+        if args.resume:
+            state.resume(Path(args.resume))
         else:
             cls.start(model, args)
         with stop_requests() as stops:
@@ -145,7 +146,12 @@ class _Loop:
                 self._save()
                 raise Stopped("Training was stopped.")
             began = time.monotonic()
-            self._step()
+            try:
+                self._step()
+            except Exception as error:
+                if is_out_of_memory(error):  # it will go on from here, with a smaller batch
+                    self._save()
+                raise
             if self.recipe.is_review_due(progress) or progress.is_over(args.max_seconds):
                 self._review()
             # Saving now, if one more step would be too late.

@@ -30,7 +30,7 @@ def _train(orders: dict[str, Any]) -> None:
     gc.enable()
     is_gpu = orders["device"] == "cuda"
     options = {
-        **{name: orders[name] for name in ("batch_size", "stop_at", "snapshot_seconds")},
+        **{name: orders[name] for name in ("batch_size", "resume", "stop_at", "snapshot_seconds")},
         **task.model_dump(mode="json", include={"run", "recipe", "max_seconds", "continued_from"}),
         "bfloat16": task.precision == "auto" and has_bfloat16(orders["device"]),
         "use_tf32": is_gpu and task.precision == "auto",

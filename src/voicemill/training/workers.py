@@ -40,7 +40,9 @@ def take_steps(
     setup = choose_setup(task, device)
     with stop_requests() as stops:
         while True:
-            orders = {"stop_at": stop_at, "snapshot_seconds": snapshot_seconds}
+            snapshot = snapshots.newest(task.folder)
+            resume = snapshot and str(snapshot.absolute())
+            orders = {"resume": resume, "stop_at": stop_at, "snapshot_seconds": snapshot_seconds}
             statuses, reasons = _run_workers(task, setup, threads, orders, stops)
             if not any(statuses):
                 return

@@ -64,7 +64,10 @@ def main() -> None:
         gc.freeze()
         gc.enable()
         run(Job(**arguments))
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> (20 if sys.platform == "darwin" else 10)
+        used = sum(
+            resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
+        )
+        peak = used >> (20 if sys.platform == "darwin" else 10)
         logging.info("done in %.2f s, with at most %d MB", time.perf_counter() - start, peak)
         return
     except KeyboardInterrupt:
