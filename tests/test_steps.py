@@ -127,9 +127,9 @@ def test_two_processes_take_the_step_that_one_would(tmp_path):
         snapshot = latest(task)
         assert (snapshot["progress"].processes, snapshot["progress"].steps) == (processes, 1)
         state = snapshot["optimizers"][0]["state"]
-        moments.append(state[max(state)]["exp_avg"])  # of the envelope's last bias
+        moments.append(state[max(state)]["exp_avg"])  # the gradient of one bias
     assert torch.cosine_similarity(*moments, 0) > 0.9999
-    assert moments[1].norm() == pytest.approx(moments[0].norm(), rel=0.01)
+    assert float(moments[1].norm() / moments[0].norm()) == pytest.approx(1, abs=0.01)
 
 
 def test_two_processes_stop_together_and_one_goes_on(tmp_path):
