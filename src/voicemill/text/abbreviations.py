@@ -13,6 +13,7 @@ _DAYS = table(
 _CALENDAR = _DAYS | {month[:3]: month for month in MONTHS} | {"Sept": "September"}
 _CALENDAR |= {name: name for name in _CALENDAR.values()}
 _DATE_NAME = any_of(_CALENDAR)
+_AND = r"(?:, |/| (?:to|through|and|or|&) )"
 
 _TITLES = table(
     """Mr = Mister; Mrs = Missus; Ms = Miz; Mx = Mix; Dr = Doctor; Prof = Professor; St = Saint; Mt = Mount
@@ -37,7 +38,8 @@ _STATES = table(
     SD = South Dakota; TN = Tennessee; UT = Utah; VT = Vermont; VA = Virginia; WA = Washington; WY = Wyoming
     WV = West Virginia; WI = Wisconsin; DC = DC"""
 )
-_SURE_STATES = {"CA", "NY", "TX", "FL", "WA", "IL", "NJ", "AZ", "NV", "NC", "TN", "MN", "GA", "WI", "MA"}
+# Without a ZIP code, these are more often something else.
+_UNSURE_STATES = {"OK", "OR", "IN", "ME", "HI", "OH", "ID", "MD", "MS", "PA", "LA", "AR", "CT", "SD", "VA", "DE"}
 _BEFORE_NUMBER = table(
     """no. = number; nos. = numbers; fig. = figure; vol. = volume; ch. = chapter; p. = page; pp. = pages
     apt = apartment; ste = suite; rm = room; ext = extension; tel = telephone; est. = estimated; ca. = circa
@@ -49,18 +51,24 @@ _ANYWHERE = table(
     excl. = excluding; esp. = especially; govt = government; appt = appointment; a.k.a aka = also known as
     w/ = with; w/o = without; n/a N/A = not applicable; c/o = care of; b/c = because; Jr = Junior; Sr = Senior
     Inc. = Incorporated; Ltd = Limited; Corp. = Corporation; Co. = Company; Bros = Brothers; Ph.D = PhD
-    WWI = World War One; WWII = World War Two; Ctrl = Control; Cmd = Command; Esc = Escape"""
+    WWI = World War One; WWII = World War Two; Ctrl = Control; Cmd = Command; Esc = Escape
+    YoY = year over year; IDs = I.D's"""
 )
 _ANYWHERE = {
     written.capitalize(): said for written, said in _ANYWHERE.items() if written.islower()
 } | _ANYWHERE
 # eSpeak spells most capitals that are said as letters, but takes these for words.
-_SPELLED = "ETA|IDE|SEO|ROI|UPS|AWS|FAQ"
+_SPELLED = (
+    "AA|ABS|ACH|AD|ADA|AEST|APA|APR|APY|AR|ASL|AWS|CE|CLI|COO|DOB|DOI|EC|EIN|EKG|EMT|EOD|EOF|EPA|ER|ERP|ESG|ESL"
+    "|ETA|ETF|ETL|EV|FAQ|HOA|IAM|IBS|ICU|IDE|IOU|IPO|IQ|IRA|ISS|IST|IUD|IVF|NGO|NYC|ORM|OTC|OTP|PO|POS|PTO|QA"
+    "|ROI|SEO|SOP|SOS|TSA|UAE|UPS|URI|USPS|UTI|UX|VIP"
+)
 
 _NUMBERED = (
     r"(?i:war|chapter|part|act|scene|volume|book|section|article|title|phase|stage|type|class|level|grade|tier"
     r"|episode|bowl|appendix|mark) "
 )
+_ENDINGS = {1: "st", 2: "nd", 3: "rd", 21: "st", 22: "nd", 23: "rd"}
 _RULERS = (
     r"(?:(?:King|Queen|Pope|Emperor) \w+|Henry|Edward|George|Charles|Louis|Elizabeth|Richard|William|James"
     r"|Philip|Paul|Napoleon|Alexander|Nicholas|Peter|Frederick|Wilhelm|Benedict|Leo|Pius|Ramses|Catherine) "
@@ -76,6 +84,11 @@ def _forms(readings: dict[str, str]) -> str:
     return rf"(?<![\w/.']){any_of(readings)}(?:(?<![./])(?![\w/'])\.?|(?<=[./])(?![A-Za-z]))"
 
 
+def _before_number(match: Match) -> str | None:
+    is_unit = match[0] == "min." and follows(match, "[0-9] ")
+    return None if is_unit else _look_up(_BEFORE_NUMBER, match[0].lower())
+
+
 def _street(match: Match) -> str | None:
     if not follows(match, r"(?:\b[A-Z][a-z]+|[0-9](?:st|nd|rd|th)) "):
         return None
@@ -87,18 +100,21 @@ def _street(match: Match) -> str | None:
 
 
 def _state(match: Match) -> str | None:
+    if match[1] not in _STATES:
+        return None
     if match["zip"]:
         return f"{_STATES[match[1]]} {' '.join(match['zip'].replace('-', ','))}".replace(" ,", ",")
-    return _STATES[match[1]] if match[1] in _SURE_STATES and precedes(match, r"(?!, [A-Z]{2}\b)") else None
+    is_after_town = follows(match, r"\w,? [A-Z][a-z]+, ") and not precedes(match, r", [A-Z]{2}\b")
+    return _STATES[match[1]] if is_after_town and match[1] not in _UNSURE_STATES else None
 
 
 def _date_name(match: Match) -> str | None:
     """Jan, Sun and their like are also names and words, so they need a date beside them."""
-    is_date = precedes(match, rf",? (?:[0-9]|{_DATE_NAME}\b)") or follows(match, r"[0-9](?:st|nd|rd|th)? ")
+    is_date = precedes(match, rf"[,:]? (?:[0-9]|{_DATE_NAME}\b)") or follows(match, r"[0-9](?:st|nd|rd|th)? ")
     is_sure = match[1] not in ("Jan", "Mar", "Jun", "Sat", "Sun", "Wed", "Mon")
-    if is_date or is_sure or follows(match, rf"{_DATE_NAME}\.?(?:,| to| and| or| &) "):
-        return _CALENDAR[match[1]] + full_stop(match)
-    return _CALENDAR[match[1]] if precedes(match, rf"(?:,| to| and| or| &) {_DATE_NAME}\b") else None
+    is_listed = follows(match, rf"{_DATE_NAME}\.?{_AND}") or precedes(match, rf"{_AND}{_DATE_NAME}\b")
+    is_day = match[1] in _DAYS and follows(match, r"(?i:\b(?:on|open|closed|until|next|last|every)) ")
+    return _CALENDAR[match[1]] + full_stop(match) if is_date or is_sure or is_listed or is_day else None
 
 
 def _roman(match: Match) -> str | None:
@@ -112,34 +128,34 @@ def _roman(match: Match) -> str | None:
     if follows(match, rf"\b{_NUMBERED}"):
         return str(number) if match[0] not in ("L", "XL") or follows(match, "Bowl ") else None
     if follows(match, rf"\b{_RULERS}") and (len(match[0]) > 1 or not precedes(match, r"\. [A-Z]")):
-        return f"the {number}{'th' if number % 10 > 3 or 10 < number < 14 else 'thstndrd'[number % 10 * 2 :][:2]}"
+        return f"the {number}{_ENDINGS.get(number, 'th')}"
     is_sequel = follows(match, r"\b[A-Z][a-z]+ ") and len(match[0]) > 1 and "I" in match[0] and number < 20
     return str(number) if is_sequel and not follows(match, r"^\w+ (?=IV)") else None
 
 
 def _initials(match: Match) -> str:
-    return "-".join(re.findall("[A-Z]", match[0])) + full_stop(match)
+    return match[0].removesuffix(".") + full_stop(match)
 
 
 def _spelled(match: Match) -> str | None:
     is_shouted = follows(match, r"\b(?:AND|THE|OF) ") or precedes(match, r" (?:AND|THE|OF)\b")
-    return None if is_shouted else "-".join(match[1]) + ("'s" if match[2] else "")
+    return None if is_shouted else ".".join(match[1]) + ("'s" if match[2] else "")
 
 
 BEFORE_NUMBERS: list[Rule] = [
+    (r"\b(?:JAN|FEB|MAR|APR|JUN|JUL|AUG|SEPT?|OCT|NOV|DEC)(?=\.? [0-9]{1,4}\b(?![.%]))", lambda m: m[0].title()),
     (rf"\b({_DATE_NAME})\.? ?- ?(?={_DATE_NAME}\b)", r"\1 to "),
     (rf"\b({any_of(name for name in _CALENDAR if name != _CALENDAR[name])})\b\.?", _date_name),
     (rf"(?<=[0-9] )({any_of(_COMPASS)})\.?(?= (?:\w+ ){{1,3}}{STREET}\b)", lambda match: _COMPASS[match[1]]),
+    (rf"\b({STREET})\.? ([NS][EW])\b", lambda match: f"{match[1]} {_COMPASS[match[2]]}"),
     (rf"\b({any_of(_STREETS)})\b\.?", _street),
     (
         r"(?<=[a-z], )([A-Z]{2})\b(?:,? (?P<zip>[0-9]{5}(?:-[0-9]{4})?)\b)?",
-        lambda m: _state(m) if m[1] in _STATES else None,
+        _state,
     ),
     (rf"{_forms(_TITLES)}(?= (?:[A-Z]|and\b|&))", lambda match: _look_up(_TITLES, match[0])),
     (
-        rf"(?i)(?<![0-9] )(?<![0-9]){_forms(_BEFORE_NUMBER)}(?= ?[#$]?[0-9])",
-        lambda match: _look_up(_BEFORE_NUMBER, match[0].casefold()) if match[0].isascii() else None,
-    ),
+        rf"(?ai)(?<![0-9]){_forms(_BEFORE_NUMBER)}(?= ?[#$]?[0-9])", _before_number),
     (_forms(_ANYWHERE), lambda match: _look_up(_ANYWHERE, match[0]) + full_stop(match)),
     (r"(?<=\w )(?=[IVXL])(?:XL|L?X{0,3})(?:IX|IV|V?I{0,3})(?<! )(?![\w&/-]|'[a-rt-z]|\.\w)", _roman),
 ]

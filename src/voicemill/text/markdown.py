@@ -18,6 +18,7 @@ _TAG = re.compile(
     r"(?i)<!--|</?(?:[abipsu]|strong|em|code|pre|kbd|su[bp]|span|div|img|mark|small|del|ins|details|summary"
     r"|[ou]l|h[1-6r]|table|t[dhr]|blockquote|(br|li))(?:\s*/?>|\s+[\w-]+=)"
 )
+_FOOTNOTE = r"\[\^\w+\]:?|\[[0-9]{1,2}\]|【[^【】]*】"
 _BEFORE_PARSING: list[Rule] = [
     (r"^\[[^\]]+\]: <?(?:https?:|www\.|[/#]).*", ""),  # where a link by reference leads
     (
@@ -25,7 +26,7 @@ _BEFORE_PARSING: list[Rule] = [
         "",
     ),  # footnotes
     (r"(?<!\w)(\[[^][]+\])\[[^][]*\]", r"\1()"),
-    (r"(?<=[0-9)])\*(?=[0-9(])", " × "),  # 2*3*4 holds no emphasis
+    (r"(?<=[0-9)])\*(?=[0-9(])", " * "),  # 2*3*4 holds no emphasis
     (r"\$\$|\\[][]", " "),
     (r"\\[()]", ""),
     (r"(?<!\w)\$(?![ 0-9])([^$]{1,80})(?<! )\$(?!\w)", r"\1"),
@@ -67,4 +68,4 @@ def _read(tokens: Sequence["Token"]) -> Iterator[str]:
             yield re.sub(r"(?<!\S)-(?=[A-Za-z])", "dash ", token.content.replace("()", ""))
         else:
             # Emphasis that runs over several sentences has lost its other half.
-            yield re.sub(r"\*\*+", "", token.content)
+            yield re.sub(rf"\*\*+|{_FOOTNOTE}", "", token.content)

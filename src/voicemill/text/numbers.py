@@ -1,103 +1,54 @@
-"""Spelling out numbers."""
+"""Spelling out numbers: first those that their surroundings explain, then the plain ones."""
 
 import re
 
-from num2words import num2words
+from voicemill.text import amounts, arithmetic, codes, dates
+from voicemill.text.number_words import NUMBER, WHOLE, cardinal, ordinal, plural, year
+from voicemill.text.rules import Match, Rule, follows, precedes, rewrite
 
-_CURRENCIES = {
-    "$": ("dollar", "dollars", "cent", "cents"),
-    "£": ("pound", "pounds", "penny", "pence"),
-    "€": ("euro", "euros", "cent", "cents"),
-}
-_SCALES = {"k": " thousand", "m": " million", "bn": " billion"}
-_RANGE = re.compile(r"(?<![\w.-])([0-9]{1,4})-([0-9]{1,4})(?![\w-])")
-_LONGEST_AMOUNT = 15  # digits; anything longer is a code, and is read digit by digit
+_SCALES = {"k": "thousand", "K": "thousand", "M": "million", "B": "billion", "bn": "billion"}
+_COUNTED = r"(?: to [0-9]+| to [a-z -]+(?= [a-z]+s\b))? (?!(?:is|was|has|as|its|his|this|plus|thus|versus|\w+ss)\b)(?:[a-z]+s|people|feet)\b"
 
-_NUMBER = re.compile(
-    r"""
-    (?P<hour>\b[01]?[0-9]|\b2[0-3]):(?P<minute>[0-5][0-9])(?![0-9]) (?:\ ?(?P<half>[apAP])[mM]\b)?
-    | (?P<minus>(?<![^\s(])-)? (?P<currency>[$£€])?
-      (?: (?P<whole>[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]+) | (?<![\w.])(?=\.[0-9]) )
-      (?P<fractions>(?:\.[0-9]+)*)
-      (?: (?P<suffix>st|nd|rd|th|'?s)\b | (?P<percent>\ ?%)
-        | (?P<scale>\ (?:thousand|[mb]illion|trillion)|(?(currency)(?:[kKmM]|bn)|(?!)))\b )?
-    """,
-    re.VERBOSE,
-)
+
+def _decade(match: Match) -> str:
+    return plural(year(match[1]) if len(match[1]) == 4 else cardinal(match[1]))
+
+
+def _scaled(match: Match) -> str | None:
+    """Seat 12B and a 4K screen keep their letters."""
+    number, letter = match.groups()
+    is_count = "." in number or precedes(match, _COUNTED) or precedes(match, r"\+")
+    is_name = (letter == "K" and number in ("4", "8")) or follows(match, f"{amounts.NAMED} ")
+    if letter in "kK" and number in ("5", "10") and precedes(match, " (?:run|race)"):
+        return None
+    is_scale = letter in ("k", "bn") or is_count or (letter in "KM" and len(number) > 1)
+    return f"{cardinal(number)} {_SCALES[letter]}" if is_scale and not is_name else None
+
+
+def _plain(match: Match) -> str:
+    number = match[0]
+    if re.fullmatch("1[0-9]{3}|20[0-9]{2}", number):
+        is_dated = follows(match, r"(?i:\b(?:in|since|year|until))(?: [0-9]{4} to)? ")
+        is_count = precedes(match, _COUNTED) and not (is_dated or "1950" < number < "2040")
+        if not is_count and (number >= "1100" or (is_dated and number not in ("1000", "1024"))):
+            return year(number)
+    return cardinal(number)
+
+
+_RULES: list[Rule] = [
+    *dates.RULES,
+    *codes.RULES,
+    *arithmetic.RULES,
+    *amounts.RULES,
+    *arithmetic.POWERS,
+    (rf"(?<![0-9])({WHOLE})(?i:st|nd|rd|th)\b", lambda match: ordinal(match[1])),
+    (r"(?:(?<!\w)'|(?<![\w.]))([0-9]+)'?s\b", _decade),
+    (r"(?<!\w)'(?=[0-9]{2}\b(?!'))", ""),
+    (rf"(?<![\w.,])({NUMBER})([kKMB]|bn)\b", _scaled),
+    (NUMBER, _plain),
+    (r"(?<=[a-z])⁄(?=[a-z])", " over "),
+]
 
 
 def spell(text: str) -> str:
-    text = _RANGE.sub(_range, text)
-    return " ".join(_NUMBER.sub(_spaced, text).split())
-
-
-def _range(match: re.Match[str]) -> str:
-    low, high = match.groups()
-    is_phone_number = (len(low), len(high)) == (3, 4)
-    return f"{low} to {high}" if int(low) < int(high) and not is_phone_number else match[0]
-
-
-def _spaced(match: re.Match[str]) -> str:
-    """The words, kept apart from letters and numbers beside them, as in "mp3"."""
-    text, (start, end) = match.string, match.span()
-    before = " " if text[start - 1 : start].isalpha() else ""
-    after = " " if text[end : end + 1].isalnum() or text[end : end + 1] in _CURRENCIES else ""
-    return before + (_time(match) if match["hour"] else _amount(match)) + after
-
-
-def _words(number: int, kind: str = "cardinal") -> str:
-    return str(num2words(number, to=kind)).replace(",", "").replace(" and ", " ")
-
-
-def _digits(digits: str) -> str:
-    return " ".join(_words(int(digit)) for digit in digits)
-
-
-def _time(match: re.Match[str]) -> str:
-    hour, minute = _words(int(match["hour"])), int(match["minute"])
-    half = f" {match['half'].upper()}M" if match["half"] else ""
-    if minute == 0:
-        return hour + (half or " o'clock")
-    return f"{hour} {'oh ' if minute < 10 else ''}{_words(minute)}{half}"
-
-
-def _amount(match: re.Match[str]) -> str:
-    written, suffix = match["whole"] or "", match["suffix"] or ""
-    digits, fractions = written.replace(",", ""), match["fractions"].split(".")[1:]
-    minus = "minus " if match["minus"] else ""
-    is_code = len(digits) > _LONGEST_AMOUNT or (len(digits) > 1 and digits[0] == "0")
-    is_bare = not (minus or fractions or match["currency"] or match["percent"] or match["scale"])
-
-    if is_code or not digits:
-        whole = _digits(digits)
-    elif suffix in ("st", "nd", "rd", "th") and not fractions:
-        whole, suffix = _words(int(digits), "ordinal"), ""
-    else:
-        is_year = is_bare and len(written) == 4 and 1100 <= int(digits) < 2100
-        whole = _words(int(digits), "year" if is_year else "cardinal").replace("oh-", "oh ")
-    words = " ".join([whole, *(f"point {_digits(part)}" for part in fractions)]).strip()
-    if scale := match["scale"]:
-        words += _SCALES.get(scale.lower(), scale)
-
-    if match["currency"]:
-        unit, units, cent, cents = _CURRENCIES[match["currency"]]
-        if [len(part) for part in fractions] == [2] and not match["scale"]:
-            small = int(fractions[0])
-            parts = (
-                [f"{whole or 'zero'} {unit if whole == 'one' else units}"]
-                if digits.strip("0") or not small
-                else []
-            )
-            parts += [f"{_words(small)} {cent if small == 1 else cents}"] if small else []
-            words = " and ".join(parts).strip()
-        else:
-            words += f" {unit if words == 'one' else units}"
-    if match["percent"]:
-        words += " percent"
-    if suffix == "s" and fractions:
-        words += " seconds"
-    elif suffix == "s":
-        words = words[:-1] + "ies" if words.endswith("y") else words + ("es" if words.endswith("x") else "s")
-    else:
-        words += suffix
-    return minus + words
+    return " ".join(rewrite(text, _RULES).split())

@@ -51,6 +51,12 @@ def _slash(match: Match) -> str:
     return " slash "
 
 
+def _letter_a(match: Match) -> str | None:
+    """eSpeak takes a lone A for the article, unless a hyphen follows."""
+    is_title = follows(match, r"\b[A-Z]\w+ ") and precedes(match, r" [A-Z]\w")
+    return None if is_title else "A-"
+
+
 # These look at digits, and so come before the numbers are spelled.
 BEFORE_NUMBERS: list[Rule] = [
     (r"(?<!\S)(?:[:;]-?[()DPp]|<3(?! ?\w)|\^_*\^|:[a-z][a-z_+]+:)(?![^\s.,!?])", ""),  # smileys, :tada:
@@ -62,6 +68,8 @@ BEFORE_NUMBERS: list[Rule] = [
 ]
 
 _RULES: list[Rule] = [
+    # Scripts other than Latin and Greek. eSpeak would name each letter, or say "Chinese letter" for each.
+    ("[\u0400-\u1dff\u2c00-\U0010ffff]+", " "),
     (r"\b([A-G])[#♯](?!\w)", r"\1 sharp"),
     (r"(?<![\w#])#(?=[A-Za-z])", "hashtag "),
     (r"(?<=[a-z])\((e?s)\)", r"\1"),
@@ -82,6 +90,8 @@ _TIDYING: list[Rule] = [
     (r"[,;:](?=[.!?;:](?!\w))", ""),
     (r"(?<=[.!?])[.!?]+|(?<=[.!?]\")\.", ""),
     (r"^(?:[ ,;:!?]|\.(?!\w))+|, (?='s\b)", ""),
+    (r"(?<=[.!?] )[a-z]", lambda match: match[0].upper()),  # or eSpeak passes over the stop
+    (r"(?<=\w )A(?= \w)", _letter_a),
 ]
 
 

@@ -11,17 +11,17 @@ _HOST = r"[^\W_][\w-]*(?:\.[\w-]+)*"
 _PATH = r"(?:[/?#](?:[^\s<>\"()]|\([^\s()]*\))*(?<![.,;:!?'\]*]))?"
 # Two letters that are a word are more often a lost space, as in "done.It".
 _LAST_PART = r"(?:[a-z][a-z0-9]*|COM|ORG|NET|PDF|TXT|JPG|PNG|JS)"
-_LETTERS = {"www", "io", "ai", "uk", "us", "eu", "de", "ca", "au", "ly", "py", "api", "usr", "etc", "ini"}
+_LETTERS = {"www", "io", "ai", "uk", "us", "eu", "de", "ca", "au", "ly", "py", "edu", "fr", "api", "usr", "etc", "ini"}
 
 
 def _say(address: str) -> str:
     words = []
     for part in re.findall(r"[^\W\d_]+|\d+|.", address):
         if part.lower() in _LETTERS:
-            words.append("-".join(part.upper()) if part.lower() != "www" else "W W W")
+            words.append(".".join(part.upper()))
         elif part.isdecimal():
-            is_year = len(part) == 4 and part.startswith(("19", "20"))
-            words.append(part if len(part) < 3 or is_year else " ".join(part))
+            is_said_whole = re.fullmatch(r"..?|(?:19|20)..|.000|8080", part)  # years and ports
+            words.append(part if is_said_whole else " ".join(part))
         elif part.isalpha() or part in _MARKS:
             words.append(_MARKS.get(part, part))
     return " ".join(words)
@@ -39,6 +39,7 @@ def _dotted(match: Match) -> str | None:
 
 
 RULES: list[Rule] = [
+    (r"\bfile://(?=/)", ""),
     (
         rf"(?i)\b(?:https?|s?ftp|wss?)://(?:[^\s/@]{{1,80}}@)?(?P<host>{_HOST}(?::[0-9]+)?)(?P<path>{_PATH})",
         _link,
