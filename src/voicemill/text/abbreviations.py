@@ -1,7 +1,5 @@
 """Abbreviations, initials and Roman numerals."""
 
-import re
-
 from voicemill.text.rules import Match, Rule, any_of, follows, precedes, table
 from voicemill.text.stops import full_stop
 
@@ -29,17 +27,34 @@ _COMPASS = table(
     "N = North; S = South; E = East; W = West; NE = Northeast; NW = Northwest; SE = Southeast; SW = Southwest"
 )
 _STATES = table(
-    """AL = Alabama; AK = Alaska; AZ = Arizona; AR = Arkansas; CA = California; CO = Colorado; CT = Connecticut
+    """AL = Alabama; AK = Alaska; AZ = Arizona; AR = Arkansas; CA = California; CO = Colorado
     DE = Delaware; FL = Florida; GA = Georgia; HI = Hawaii; ID = Idaho; IL = Illinois; IN = Indiana; IA = Iowa
     KS = Kansas; KY = Kentucky; LA = Louisiana; ME = Maine; MD = Maryland; MA = Massachusetts; MI = Michigan
     MN = Minnesota; MS = Mississippi; MO = Missouri; MT = Montana; NE = Nebraska; NV = Nevada; OH = Ohio
     NH = New Hampshire; NJ = New Jersey; NM = New Mexico; NY = New York; NC = North Carolina; OK = Oklahoma
     ND = North Dakota; OR = Oregon; PA = Pennsylvania; RI = Rhode Island; SC = South Carolina; TX = Texas
     SD = South Dakota; TN = Tennessee; UT = Utah; VT = Vermont; VA = Virginia; WA = Washington; WY = Wyoming
-    WV = West Virginia; WI = Wisconsin; DC = DC"""
+    WV = West Virginia; WI = Wisconsin; CT = Connecticut; DC = DC"""
 )
 # Without a ZIP code, these are more often something else.
-_UNSURE_STATES = {"OK", "OR", "IN", "ME", "HI", "OH", "ID", "MD", "MS", "PA", "LA", "AR", "CT", "SD", "VA", "DE"}
+_UNSURE_STATES = {
+    "OK",
+    "OR",
+    "IN",
+    "ME",
+    "HI",
+    "OH",
+    "ID",
+    "MD",
+    "MS",
+    "PA",
+    "LA",
+    "AR",
+    "CT",
+    "SD",
+    "VA",
+    "DE",
+}
 _BEFORE_NUMBER = table(
     """no. = number; nos. = numbers; fig. = figure; vol. = volume; ch. = chapter; p. = page; pp. = pages
     apt = apartment; ste = suite; rm = room; ext = extension; tel = telephone; est. = estimated; ca. = circa
@@ -85,8 +100,8 @@ def _forms(readings: dict[str, str]) -> str:
 
 
 def _before_number(match: Match) -> str | None:
-    is_unit = match[0] == "min." and follows(match, "[0-9] ")
-    return None if is_unit else _look_up(_BEFORE_NUMBER, match[0].lower())
+    is_other = match[0] in ("min.", "no.") and follows(match, r"(?:[0-9]|\b(?:said|say|is|or|but)) ")
+    return None if is_other else _look_up(_BEFORE_NUMBER, match[0].lower())
 
 
 def _street(match: Match) -> str | None:
@@ -104,7 +119,7 @@ def _state(match: Match) -> str | None:
         return None
     if match["zip"]:
         return f"{_STATES[match[1]]} {' '.join(match['zip'].replace('-', ','))}".replace(" ,", ",")
-    is_after_town = follows(match, r"\w,? [A-Z][a-z]+, ") and not precedes(match, r", [A-Z]{2}\b")
+    is_after_town = follows(match, r" [A-Z][a-z]+, ") and not precedes(match, r", [A-Z]{2}\b")
     return _STATES[match[1]] if is_after_town and match[1] not in _UNSURE_STATES else None
 
 
@@ -125,6 +140,8 @@ def _roman(match: Match) -> str | None:
         is_numeral = precedes(match, r"[.,:;)]|$| (?:of|is|has)\b")
         if not (is_numeral and follows(match, rf"(?=[A-Z])(?:{_NUMBERED}|{_RULERS})")):
             return None
+    if match[0] == "X" and follows(match, r"(?i:type|mark|class|level|book) "):
+        return None
     if follows(match, rf"\b{_NUMBERED}"):
         return str(number) if match[0] not in ("L", "XL") or follows(match, "Bowl ") else None
     if follows(match, rf"\b{_RULERS}") and (len(match[0]) > 1 or not precedes(match, r"\. [A-Z]")):
@@ -138,12 +155,15 @@ def _initials(match: Match) -> str:
 
 
 def _spelled(match: Match) -> str | None:
-    is_shouted = follows(match, r"\b(?:AND|THE|OF) ") or precedes(match, r" (?:AND|THE|OF)\b")
+    is_shouted = match.string.isupper() and match.string.count(" ") > 1
     return None if is_shouted else ".".join(match[1]) + ("'s" if match[2] else "")
 
 
 BEFORE_NUMBERS: list[Rule] = [
-    (r"\b(?:JAN|FEB|MAR|APR|JUN|JUL|AUG|SEPT?|OCT|NOV|DEC)(?=\.? [0-9]{1,4}\b(?![.%]))", lambda m: m[0].title()),
+    (
+        r"\b(?:JAN|FEB|MAR|APR|JUN|JUL|AUG|SEPT?|OCT|NOV|DEC)(?=\.? [0-9]{1,4}\b(?![.%]))",
+        lambda m: m[0].title(),
+    ),
     (rf"\b({_DATE_NAME})\.? ?- ?(?={_DATE_NAME}\b)", r"\1 to "),
     (rf"\b({any_of(name for name in _CALENDAR if name != _CALENDAR[name])})\b\.?", _date_name),
     (rf"(?<=[0-9] )({any_of(_COMPASS)})\.?(?= (?:\w+ ){{1,3}}{STREET}\b)", lambda match: _COMPASS[match[1]]),
@@ -154,8 +174,7 @@ BEFORE_NUMBERS: list[Rule] = [
         _state,
     ),
     (rf"{_forms(_TITLES)}(?= (?:[A-Z]|and\b|&))", lambda match: _look_up(_TITLES, match[0])),
-    (
-        rf"(?ai)(?<![0-9]){_forms(_BEFORE_NUMBER)}(?= ?[#$]?[0-9])", _before_number),
+    (rf"(?ai)(?<![0-9]){_forms(_BEFORE_NUMBER)}(?= ?[#$]?[0-9])", _before_number),
     (_forms(_ANYWHERE), lambda match: _look_up(_ANYWHERE, match[0]) + full_stop(match)),
     (r"(?<=\w )(?=[IVXL])(?:XL|L?X{0,3})(?:IX|IV|V?I{0,3})(?<! )(?![\w&/-]|'[a-rt-z]|\.\w)", _roman),
 ]

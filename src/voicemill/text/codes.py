@@ -3,6 +3,7 @@
 import re
 
 from voicemill.text.abbreviations import STREET
+from voicemill.text.measures import UNIT
 from voicemill.text.number_words import cardinal, digits, in_pairs, pair
 from voicemill.text.rules import Match, Rule, follows, precedes
 
@@ -15,8 +16,8 @@ _RECORDS = (
     rf"|policy|serial|claim|card|sku|call|dial|text|phone|fax|box)){_IS}"
 )
 _PLACES = (
-    r"(?i:\b(?:room|suite|apartment|unit|flight|gate|route|highway|bus|train|port|colon|error|status(?: code)?|http"
-    rf"|boeing|rtx|gtx|form|error code|iso|rfc)){_IS}(?:[A-Z]{{2}} )?"
+    r"(?i:\b(?:room|suite|apartment|unit|flight|gate|route|highway|bus|train|port|colon|http|boeing|form"
+    rf"|(?:error|status)(?: code)?|rtx|gtx|iso|rfc)){_IS}(?:[A-Z]{{2}} )?"
 )
 _VERSIONED = (
     r"\b(?:[Vv]ersions?|[Rr]elease|[Ss]ection|[Cc]hapter|Python|Ubuntu|i(?:Pad)?OS|macOS|Android|Java|Node|Go"
@@ -66,16 +67,17 @@ def _mixed(match: Match) -> str | None:
 def _after_letters(match: Match) -> str | None:
     if follows(match, r"[0-9]x|\b(?:FY|USD|EUR|GBP)") or (match[0][0] == "-" and follows(match, "[a-z]")):
         return None
-    groups = match[1].split("-")
-    is_model = len(match[1]) == 3 and follows(match, r"\b[A-Z]")
-    return in_pairs(match[1]) if is_model or (len(groups) == 1 and match[1].endswith("000")) else _groups(match[1])
+    is_model = re.fullmatch(".000", match[1]) or (len(match[1]) == 3 and follows(match, r"\b[A-Z]"))
+    return in_pairs(match[1]) if is_model else _groups(match[1])
 
 
 def _by_context(match: Match) -> str | None:
     number = match[0]
-    if follows(match, _PLACES) or precedes(match, r" (?:error|Not Found|Forbidden|Unauthorized|status|OK)\b"):
-        return in_pairs(number) if len(number) < 5 else digits(number)
-    if precedes(match, rf"[A-D]? (?:[A-Z0-9]\w* ){{0,3}}{STREET}\b") and not follows(match, r"(?i:\b(?:in|since)) "):
+    if precedes(match, rf" (?:{UNIT}|(?:second|minute|hour|day|year|mile|meter|dollar)s)\b(?!\.? [A-Z])"):
+        return None
+    is_address = precedes(match, rf"[A-D]? (?:[A-Z0-9]\w* ){{0,3}}{STREET}\b")
+    is_status = precedes(match, r" (?:error|status|Not Found|Forbidden|Unauthorized|OK)\b")
+    if follows(match, _PLACES) or is_status or (is_address and not follows(match, r"(?i:\b(?:in|since)) ")):
         return in_pairs(number) if len(number) < 5 else digits(number)
     is_year = re.fullmatch("(?:19|20)[0-9]{2}", number) and not follows(match, r"(?i:code|pin|card|zip).*")
     is_count = precedes(match, r" (?!is\b|was\b|has\b|as\b|ships|arrives|needs|includes|contains)[a-z]+s\b")
@@ -88,20 +90,32 @@ def _by_context(match: Match) -> str | None:
 
 
 RULES: list[Rule] = [
-    (rf"{_ALONE}(?:[0-9]{{1,3}}\.){{3}}[0-9]{{1,3}}(?!\.?[0-9])", lambda m: " dot ".join(map(digits, m[0].split(".")))),
+    (
+        rf"{_ALONE}(?:[0-9]{{1,3}}\.){{3}}[0-9]{{1,3}}(?!\.?[0-9])",
+        lambda m: " dot ".join(map(digits, m[0].split("."))),
+    ),
     (rf"{_ALONE}\+[0-9]{{1,3}}(?:[ .-]?(?:\([0-9]{{1,4}}\)|[0-9])){{7,13}}(?![0-9])", _phone),
     (rf"{_ALONE}(?:1[ .-]?)?(?:\([0-9]{{3}}\)[ -]?|[0-9]{{3}}[ .-])[0-9]{{3}}[ .-][0-9]{{4}}{_END}", _phone),
     (rf"{_ALONE}1-8[0-9]{{2}}(?=-[A-Z0-9]{{0,3}}-?[A-Z])", _phone),
-    (rf"{_ALONE}(?:\(?0[0-9]{{1,4}}\)?(?: [0-9]{{3,6}}){{1,3}}|[0-9]{{4}}(?: [0-9]{{4}}){{3}}){_END}", _phone),
+    (
+        rf"{_ALONE}(?:\(?0[0-9]{{1,4}}\)?(?: [0-9]{{3,6}}){{1,3}}|[0-9]{{4}}(?: [0-9]{{4}}){{3}}){_END}",
+        _phone,
+    ),
     (rf"{_ALONE}(?=[0-9-]{{8}})[0-9]+(?:-[0-9]+){{2,}}{_END}", _phone),
     (rf"{_ALONE}([0-9]{{3}})-([0-9]{{4}}){_END}", _local_phone),
     (r"(?<![\w.$£€])(?P<v>v(?=[0-9]))?(?P<parts>[0-9]+(?:\.(?:[0-9]+|x\b))*)", _version),
-    (r"\b(40[13]|457)(?:\(([kb])\)|([kK])(?! [a-z]+s\b))", lambda m: f"{in_pairs(m[1])} {(m[2] or m[3]).upper()}"),
+    (
+        r"\b(40[13]|457)(?:\(([kb])\)|([kK])(?! [a-z]+s\b))",
+        lambda m: f"{in_pairs(m[1])} {(m[2] or m[3]).upper()}",
+    ),
     (r"(?<!\w)#(?=[0-9]*[A-Fa-f])(?=[A-Fa-f]*[0-9])[0-9A-Fa-f]{6}\b", lambda m: f"hash{_characters(m)[1:]}"),
-    (r"(?<!\w)#(?=[A-Z]*-?[0-9])", lambda match: "" if follows(match, r"(?i:number):? (?:is )?") else "number #"),
+    (
+        r"(?<!\w)#(?=[A-Z]*-?[0-9])",
+        lambda match: "" if follows(match, r"(?i:number):? (?:is )?") else "number #",
+    ),
     (r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b", _characters),
     (r"\b(?=[A-Za-z]*[0-9])[A-Za-z0-9]{5,}\b", _mixed),
-    (r"(?<=[A-Za-z])-?([0-9]{{3,}}(?:-[0-9]+)*)(?![0-9%]|[.,][0-9])", _after_letters),
+    (r"(?<=[A-Za-z])-?([0-9]{3,}(?:-[0-9]+)*)(?![0-9%]|[.,][0-9])", _after_letters),
     (r"\b(?:360|480|720|1080|1440|2160)(?=p\b)", lambda match: in_pairs(match[0])),
     (rf"{_ALONE}[0-9]{{3,}}(?:{_END}|(?=[A-D] ))", _by_context),
     (r"(?<=number )#", ""),

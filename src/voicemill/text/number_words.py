@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from num2words import num2words
 
-WHOLE = r"(?:[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]+)"
+WHOLE = r"(?:[0-9]{1,3}(?:,[0-9]{2}){0,3}(?:,[0-9]{3})+(?![0-9])|[0-9]+)"  # also India's 1,00,000
 # A pattern starts only at a number's first digit, so that a long number is not tried again from each.
 START = r"(?<![0-9])(?<![0-9][.,](?=[0-9]{3}))(?<![0-9]\.)"
 NUMBER = rf"(?:{WHOLE}(?:\.[0-9]+)?|(?<![\w.])\.[0-9]+)"

@@ -2,19 +2,26 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import cache, partial
 
 type Match = re.Match[str]
-# Patterns stay strings, which `re` compiles at first use and keeps: a reply without digits never pays for
-# the number rules. A function that returns None leaves its match for later rules.
+# Patterns are compiled at first use, which keeps the import quick.
+# A function that returns None leaves its match for later rules.
 type Rule = tuple[str, str | Callable[[Match], str | None]]
 
 _CONTEXT = 40  # characters
 
 
 def rewrite(text: str, rules: Iterable[Rule]) -> str:
-    for pattern, say in rules:
-        text = re.sub(pattern, say if isinstance(say, str) else _apart(say), text)
+    for rule in rules:
+        text = _compiled(rule)(text)
     return text
+
+
+@cache
+def _compiled(rule: Rule) -> Callable[[str], str]:
+    pattern, say = rule
+    return partial(re.compile(pattern).sub, say if isinstance(say, str) else _apart(say))
 
 
 def _apart(say: Callable[[Match], str | None]) -> Callable[[Match], str]:

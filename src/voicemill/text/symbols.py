@@ -25,7 +25,7 @@ _BEFORE_FOLDING: list[Rule] = [
 
 
 def without_emoji(text: str) -> str:
-    """Comes before folding, which would turn ™ and ℹ into letters."""
+    """Comes before folding, which would turn some, such as ™, into letters."""
     if text.isascii():
         return text
     text = "".join("\0" if _is_picture(char) else char for char in rewrite(text, _BEFORE_FOLDING))
@@ -53,7 +53,7 @@ def _slash(match: Match) -> str:
 
 def _letter_a(match: Match) -> str | None:
     """eSpeak takes a lone A for the article, unless a hyphen follows."""
-    is_title = follows(match, r"\b[A-Z]\w+ ") and precedes(match, r" [A-Z]\w")
+    is_title = follows(match, r"\b[A-Z][\w']* ") and precedes(match, r" [A-Z]\w")
     return None if is_title else "A-"
 
 
@@ -85,12 +85,13 @@ _RULES: list[Rule] = [
     (r" ?[][()|•·] ?", ", "),
 ]
 _TIDYING: list[Rule] = [
+    (r"(?<=[a-z]{2})(?:\.(?=[A-Z][a-z])|[!?,;:](?=[A-Za-z]))", r"\g<0> "),  # or eSpeak names the mark
     (r" +(?=[,;:!?]|\.(?!\w))", ""),
     (r"(?<=[,;:.!?]),+|(?<=[.!?]\"),+(?= [A-Z]|$)", ""),
     (r"[,;:](?=[.!?;:](?!\w))", ""),
     (r"(?<=[.!?])[.!?]+|(?<=[.!?]\")\.", ""),
     (r"^(?:[ ,;:!?]|\.(?!\w))+|, (?='s\b)", ""),
-    (r"(?<=[.!?] )[a-z]", lambda match: match[0].upper()),  # or eSpeak passes over the stop
+    (r"(?<=[.!?] )[a-z]+", lambda match: match[0].capitalize()),  # or eSpeak passes over the stop
     (r"(?<=\w )A(?= \w)", _letter_a),
 ]
 

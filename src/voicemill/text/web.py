@@ -11,7 +11,25 @@ _HOST = r"[^\W_][\w-]*(?:\.[\w-]+)*"
 _PATH = r"(?:[/?#](?:[^\s<>\"()]|\([^\s()]*\))*(?<![.,;:!?'\]*]))?"
 # Two letters that are a word are more often a lost space, as in "done.It".
 _LAST_PART = r"(?:[a-z][a-z0-9]*|COM|ORG|NET|PDF|TXT|JPG|PNG|JS)"
-_LETTERS = {"www", "io", "ai", "uk", "us", "eu", "de", "ca", "au", "ly", "py", "edu", "fr", "api", "usr", "etc", "ini"}
+_LETTERS = {
+    "www",
+    "io",
+    "ai",
+    "uk",
+    "us",
+    "eu",
+    "de",
+    "ca",
+    "au",
+    "ly",
+    "py",
+    "edu",
+    "fr",
+    "api",
+    "usr",
+    "etc",
+    "ini",
+}
 
 
 def _say(address: str) -> str:
