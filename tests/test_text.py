@@ -47,7 +47,7 @@ def test_fold(written, folded):
         ("$1999", "one thousand nine hundred ninety-nine dollars"),
         ("at 9:05 or 10:00", "at nine oh five or ten o'clock"),
         ("agent 007", "agent zero zero seven"),
-        ("mp3 and 4x", "mp three and four x"),
+        ("mp3 and 4x", "mp three and four times"),
         ("version 1.2.3.", "version one point two point three."),
     ],
 )

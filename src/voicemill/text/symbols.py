@@ -77,7 +77,8 @@ _RULES: list[Rule] = [
     (r"={4,}|^=+(?!\S)", " "),
     (any_of(_SAID), lambda match: f" {_SAID[match[0]]} "),
     (r"(?<![0-9])%", " percent "),
-    (r"(?<![0-9/])/(?![0-9/])|(?<=\w)\\(?=\w)", _slash),
+    ("://", " colon slash slash "),
+    (r"(?<![0-9])/+(?![0-9])|(?<=\w)\\(?=\w)", _slash),
     (r"#(?![0-9])|\$(?![0-9.])(?<![0-9]\$)|[*_~^\\{}]", " "),
     # eSpeak runs the words around "..." together, and makes no pause at a bracket.
     (r"\.(?: ?\.)+(?= ?[a-z]|[\"')]* ?[,;:])", ", "),
