@@ -13,49 +13,15 @@ from pathlib import Path
 
 from harness import filled
 
+from voicemill.text.layout import LONGEST_WORD
 from voicemill.text.reading import phrases
 
-# Each is repeated without end. They aim at the patterns that could backtrack, and at the parser's stacks.
-HOSTILE = [
-    *(
-        "a",
-        "1",
-        "1,",
-        "1.",
-        "1-",
-        "1:",
-        "1/",
-        "1 ",
-        "$1",
-        "a.",
-        "a-",
-        "a@",
-        "A.",
-        "I ",
-        "a1",
-        "/a",
-        ". ",
-        "\n",
-    ),
-    *(
-        "*a ",
-        "[",
-        "[a](",
-        "![",
-        "<",
-        "<a ",
-        "`",
-        "~~a",
-        "\\",
-        "(",
-        "|",
-        "- ",
-        "> ",
-        "😀",
-        "a\u0301",
-        "http://a/",
-    ),
-]
+# Each is repeated. They aim at the patterns that could backtrack, and at the parser's stacks.
+UNITS = (
+    "a§1§1,§1.§1-§1:§1/§1 §$1§1½§a.§a-§a@§A.§I §a1§/a§a. §\n§*a §a[§[a](§![a§<a §a`§~~a§a\\§(a§|a§- §> §😀a"
+    "§a\u0301§http://a/"
+)
+HOSTILE = UNITS.split("§")
 COLD = """
 import time, numpy  # speaking has loaded it by now
 start = time.process_time()
@@ -70,6 +36,11 @@ def milliseconds(text: str) -> float:
     for _ in phrases([text], True, {}):
         pass
     return 1000 * (time.process_time() - start)
+
+
+def hostile(unit: str, length: int) -> str:
+    """In words of the greatest length that is read."""
+    return (unit * ((LONGEST_WORD - 1) // len(unit)) + " ") * (length // LONGEST_WORD)
 
 
 def cold_milliseconds(text: str) -> int:
@@ -100,9 +71,7 @@ def main() -> None:
         "plain": cold_milliseconds("Sure, here it is."),
         "with_markdown_and_numbers": cold_milliseconds("It costs **$5** until May 3."),
     }
-    short, long = (
-        {unit: milliseconds(unit * (n // len(unit))) for unit in HOSTILE} for n in (10_000, 100_000)
-    )
+    short, long = ({unit: milliseconds(hostile(unit, n)) for unit in HOSTILE} for n in (10_000, 100_000))
     slowest = max(long, key=long.__getitem__)
     report["hostile"] = {
         "slowest": slowest,

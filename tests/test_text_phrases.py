@@ -58,7 +58,22 @@ PHRASES = [
 
 # Pieces of real forms reach far more rules than random characters do.
 FRAGMENTS = sorted({*re.findall(r"[A-Za-z]+|[0-9]+|.", READINGS + REPLY, re.DOTALL), *READINGS.split()})
-ODD = ["```", "\n```\n", "\r\n", "\ufeff", "\ud800", "\0", "ſ", "İ", "٣", "⁄", "9" * 30, "0", "00", "9" * 5000]
+ODD = [
+    "```",
+    "\n```\n",
+    "\r\n",
+    "\ufeff",
+    "\ud800",
+    "\0",
+    "ſ",
+    "İ",
+    "٣",
+    "⁄",
+    "9" * 30,
+    "0",
+    "00",
+    "9" * 1500,
+]
 texts = st.lists(st.sampled_from(FRAGMENTS) | st.sampled_from([" ", ". ", "\n", *ODD]) | st.text(max_size=3))
 quick = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 
@@ -94,6 +109,7 @@ def test_where_sentences_end(parts):
         ("````md\n```\ninner\n```\n````\nDone", ["Done"]),
         ("- ```\n  ls\n  ```\nDone", ["Done"]),
         ("```make all``` now\nDone", ["make all now", "Done"]),
+        (f"See ![a](data:image/png;base64,{'Ab1/' * LONGEST_WORD}) here", ["See here"]),
         ("See\n~~~\nnever closed", ["See"]),
         ("[1]: https://example.org\n🎉 !?\n***", []),
     ],
@@ -111,7 +127,7 @@ def test_a_sentence_comes_without_waiting_for_more(start):
     assert next(phrases(model(), True, {})).after == "start"
 
 
-@pytest.mark.parametrize("unit", ["and on ", "a", "[a. ", "`a. ", "1, "])
+@pytest.mark.parametrize("unit", ["and on ", "a" * LONGEST_WORD + " ", "[a. ", "`a. ", "1, "])
 def test_text_without_an_end_is_cut_into_bounded_parts(unit):
     parts = itertools.islice(sentences(itertools.repeat(unit), lambda word: False), 5)
     lengths = [len(part) for part in parts if isinstance(part, str)]

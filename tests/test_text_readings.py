@@ -45,6 +45,8 @@ a 3 km walk | a three kilometer walk
 6'1" | six foot one
 Put 2 in the box, 9 in wide | Put two in the box, nine inches wide
 He said "take 5" twice | He said "take five" twice
+It is 640 sq. ft. at $2/day/seat | It is six hundred forty square feet at two dollars per day per seat
+200°C/400°F | two hundred degrees Celsius or four hundred degrees Fahrenheit
 # Fractions and sums
 1/2 cup, 2/3 tsp | half a cup, two thirds of a teaspoon
 grated, 1 1/2 or 1-1/2 or 1½ | grated, one and a half or one and a half or one and a half
@@ -65,12 +67,14 @@ Step 1 - 5 minutes | Step one, five minutes
 order #70412 | order number seven zero four one two
 It ends in 4410, in 120 days | It ends in four four one zero, in one hundred twenty days
 room 204, a 503 error | room two oh four, a five oh three error
+the code is 118 660 | the code is one one eight six six zero
 X7K29B | X seven K two nine B
 10.0.0.12 | one zero dot zero dot zero dot one two
 v3.11.2, Python 3.10 | version three point eleven point two, Python three point ten
 my 401(k) | my four oh one K
 # Abbreviations
 Prof. Ito and Mrs. Cole | Professor Ito and Missus Cole
+Ask Dr. O'Hara | Ask Doctor O'Hara
 Visit St. Paul | Visit Saint Paul
 310 N Oak Dr., Reno, NV 89501 | three ten North Oak Drive, Reno, Nevada eight nine five zero one
 tea vs. milk, i.e. No. 2, etc. | tea versus milk, that is number two, et cetera.
@@ -117,6 +121,7 @@ def test_digits_can_be_left_to_espeak():
     ("written", "phonemes"),
     [
         ("Plan A works.", "ˈeɪ wˈɜːks"),
+        ("John A. Smith.", "ˈeɪ smˈɪθ"),
         ("Build A House.", "ɐ hˈaʊs"),
         ("The ETA is soon.", "ˌiːtˌiːʲˈeɪ"),
         ("THE UPS AND DOWNS.", "ʌps ænd"),

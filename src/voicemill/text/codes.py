@@ -2,14 +2,14 @@
 
 import re
 
-from voicemill.text.abbreviations import STREET
+from voicemill.text.addresses import STREET
 from voicemill.text.measures import UNIT
 from voicemill.text.number_words import cardinal, digits, in_pairs, pair
 from voicemill.text.rules import Match, Rule, follows, precedes
 
 _ALONE = r"(?<![\w$£€.,/+-])"
 _END = r"(?![\w%]|[.,-][0-9])"
-_IS = r"(?: (?:number|is|was))*:? ?#?"
+_IS = r"(?: (?:number|is|was))*:? ?#?(?:[0-9]{3,}(?: or|,)? )*"
 _SECRETS = rf"(?i:\b(?:\w*code|pin|otp|cvv|zip|extension|end(?:s|ing)(?: in| with)?|digits(?: are)?)){_IS}"
 _RECORDS = (
     r"(?i:\b(?:order|ticket|case|invoice|account|reference|ref|confirmation|tracking|booking|reservation|id"
@@ -73,7 +73,9 @@ def _after_letters(match: Match) -> str | None:
 
 def _by_context(match: Match) -> str | None:
     number = match[0]
-    if precedes(match, rf" (?:{UNIT}|(?:second|minute|hour|day|year|mile|meter|dollar)s)\b(?!\.? [A-Z])"):
+    if precedes(
+        match, rf" (?:{UNIT}|sq|cu|(?:second|minute|hour|day|year|mile|meter|dollar)s)\b(?!\.? [A-Z])"
+    ):
         return None
     is_address = precedes(match, rf"[A-D]? (?:[A-Z0-9]\w* ){{0,3}}{STREET}\b")
     is_status = precedes(match, r" (?:error|status|Not Found|Forbidden|Unauthorized|OK)\b")
@@ -84,7 +86,7 @@ def _by_context(match: Match) -> str | None:
     if follows(match, _SECRETS) and not is_year:
         return digits(number)
     if (follows(match, _RECORDS) or follows(match, "#")) and not is_count:
-        return digits(number) if len(number) > 3 or follows(match, r"(?i:call|dial|text) ") else None
+        return digits(number) if len(number) > 3 or follows(match, f"(?i:call|dial|text){_IS}") else None
     is_long = len(number) > 6 and not number.endswith("000") and not is_count
     return digits(number) if is_long or (number == "911" and not is_count) else None
 

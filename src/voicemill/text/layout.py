@@ -4,6 +4,7 @@ Markdown parsers want the whole document. Here each choice rests on whole words,
 will do, so a sentence comes early and it does not matter where the pieces were split.
 """
 
+import itertools
 import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -12,11 +13,12 @@ from enum import IntEnum
 from voicemill.text.stops import ends_sentence
 
 # In characters. They bound the work of every later step, so that time grows as the text's length does.
-LONGEST_WORD = 2000
+LONGEST_WORD = 2000  # a longer one is data, such as an embedded image, and is left out
 LONG_SENTENCE = 400  # from here on, it is cut at a comma
 LONGEST_SENTENCE = 800  # and from here on, at a space
 _WRAPPED_LINE = 40  # a shorter line was broken on purpose
 
+_RUN = re.compile(r"([^\s\ufeff]+)|\s")
 _FENCE = re.compile(r"(`{3,}|~{3,})[^`~]*")
 _BULLET = re.compile(r"[-*+•◦▪‣–]")
 _NUMBERED = re.compile(r"([*_]*[0-9]{1,3})[.)]([*_]*)")
@@ -32,16 +34,16 @@ class Break(IntEnum):
 def _split(pieces: Iterable[str]) -> Iterator[str]:
     """Words and line ends."""
     word = ""
-    for piece in pieces:
-        for found in re.finditer(rf"([^\s\ufeff]{{1,{LONGEST_WORD}}})|\s", piece):
-            word += found[1] or ""
-            if len(word) > LONGEST_WORD or (word and not found[1]):
-                yield word[:LONGEST_WORD]
-                word = word[LONGEST_WORD:]
+    for piece in itertools.chain(pieces, " "):
+        for found in _RUN.finditer(piece):
+            if found[1]:
+                word = (word + found[1])[: LONGEST_WORD + 1]
+                continue
+            if 0 < len(word) <= LONGEST_WORD:
+                yield word
             if found[0] == "\n":
                 yield "\n"
-    if word:
-        yield word
+            word = ""
 
 
 class _Words:

@@ -38,7 +38,9 @@ _BEFORE_PARSING: list[Rule] = [
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt  # slow to import, and many replies have no use for it
 
-    return MarkdownIt().enable("strikethrough")
+    parser = MarkdownIt().enable("strikethrough")
+    parser.parseInline("*a*")  # its first use sets up its rules, which two threads must not do at once
+    return parser
 
 
 def plain_text(sentence: str) -> str:

@@ -39,7 +39,7 @@ UNIT = any_of(unit for unit in _UNITS if unit.isalpha() and unit != "in")
 NAMED = r"(?i:\b(?:seats?|gate|row|room|apartment|unit|figure))"  # what follows is a name, such as 12B
 _FRACTION = r"(?:half an?|of an?|and an? (?:half|third|quarter|eighth)|(?:third|quarter|eighth)s?|one half)"
 _BEFORE_SECONDS = r"(?i:\b(?:for|in|after|every|about|under|within|takes?|took|wait|is|of|to|minutes?)) "
-_COUNTED = r"[0-9]|[a-z]s|dollar|cent|pound|euro|yen|meter|gram|mile|byte|user|seat"
+_COUNTED = rf"[0-9]|[a-z]s|/(?:{_PER}|{UNIT})|dollar|cent|pound|euro|yen|meter|gram|mile|byte|user|seat"
 
 
 def name(reading: str, is_one: bool) -> str:
@@ -103,6 +103,7 @@ def _per(match: Match) -> str | None:
 RULES: list[Rule] = [
     (r"(?<=°) (?=[CF]\b)|(?<=[0-9]) (?=°)", ""),
     (r"(?<![\w.])([0-9]{2,3}) ?([CF])\b", _temperature),
+    (r"(?<=°[CF]) ?/ ?(?=[0-9]+°)", " or "),
     (r"(?<=[0-9] degrees )[CF]\b", lambda match: "Celsius" if match[0] == "C" else "Fahrenheit"),
     (r"(?<=[0-9][dhm])(?=[0-9]+[hms])", " "),
     (
@@ -111,5 +112,5 @@ RULES: list[Rule] = [
         r"(?P<dot>\.?)",
         _measure,
     ),
-    (rf" ?/ ?({_PER}|{UNIT})([²³])?(?![\w/])", _per),
+    (rf" ?/ ?({_PER}|{UNIT})([²³])?(?!\w)", _per),
 ]

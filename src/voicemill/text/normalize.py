@@ -2,10 +2,18 @@
 
 import re
 
-from voicemill.text import abbreviations, symbols, web
+from voicemill.text import abbreviations, addresses, roman, symbols, web
 from voicemill.text.folding import fold_characters, fold_dashes
 from voicemill.text.pronunciations import Dictionary
 from voicemill.text.rules import rewrite
+
+_BEFORE_NUMBERS = [
+    *web.RULES,
+    *symbols.BEFORE_NUMBERS,
+    *addresses.RULES,
+    *abbreviations.BEFORE_NUMBERS,
+    *roman.RULES,
+]
 
 
 def fold(text: str) -> str:
@@ -22,7 +30,7 @@ def normalize(text: str, spell_numbers: bool = True) -> str:
 def pronounce(text: str, spell_numbers: bool, dictionary: Dictionary) -> str:
     """A transcript, or a sentence without its Markdown, as eSpeak must get it to say it right."""
     text = dictionary.apply(fold_characters(symbols.without_emoji(text)))
-    text = rewrite(text, web.RULES + symbols.BEFORE_NUMBERS + abbreviations.BEFORE_NUMBERS)
+    text = rewrite(text, _BEFORE_NUMBERS)
     text = _spell(text) if spell_numbers else text
     return symbols.read_symbols(rewrite(text, abbreviations.RULES))
 

@@ -70,10 +70,10 @@ BEFORE_NUMBERS: list[Rule] = [
 _RULES: list[Rule] = [
     # Scripts other than Latin and Greek. eSpeak would name each letter, or say "Chinese letter" for each.
     ("[\u0400-\u1dff\u2c00-\U0010ffff]+", " "),
-    (r"\b([A-G])[#♯](?!\w)", r"\1 sharp"),
+    (r"\b([A-G])#(?!\w)", r"\1 sharp"),
     (r"(?<![\w#])#(?=[A-Za-z])", "hashtag "),
     (r"(?<=[a-z])\((e?s)\)", r"\1"),
-    (r"(?<!\S)\*(?= \S)(?<=\S \*)", "times"),
+    (r"(?<=[a-z)] )\*(?= [a-z(])", "times"),
     (r"={4,}|^=+(?!\S)", " "),
     (any_of(_SAID), lambda match: f" {_SAID[match[0]]} "),
     (r"(?<![0-9])%", " percent "),

@@ -9,33 +9,15 @@ _MARKS |= {":": "colon", "~": "tilde"}
 _LONGEST_PATH = 40  # characters; nobody reads out a longer one, or could note it down
 _HOST = r"[^\W_][\w-]*(?:\.[\w-]+)*"
 _PATH = r"(?:[/?#](?:[^\s<>\"()]|\([^\s()]*\))*(?<![.,;:!?'\]*]))?"
-# Two letters that are a word are more often a lost space, as in "done.It".
+# A capitalised last part is more often a lost space, as in "done.It".
 _LAST_PART = r"(?:[a-z][a-z0-9]*|COM|ORG|NET|PDF|TXT|JPG|PNG|JS)"
-_LETTERS = {
-    "www",
-    "io",
-    "ai",
-    "uk",
-    "us",
-    "eu",
-    "de",
-    "ca",
-    "au",
-    "ly",
-    "py",
-    "edu",
-    "fr",
-    "api",
-    "usr",
-    "etc",
-    "ini",
-}
+_LETTERS = "www|io|ai|uk|eu|de|fr|ca|au|ly|py|edu|api|usr|etc|ini"  # eSpeak would make words of these
 
 
 def _say(address: str) -> str:
     words = []
     for part in re.findall(r"[^\W\d_]+|\d+|.", address):
-        if part.lower() in _LETTERS:
+        if re.fullmatch(_LETTERS, part.lower()):
             words.append(".".join(part.upper()))
         elif part.isdecimal():
             is_said_whole = re.fullmatch(r"..?|(?:19|20)..|.000|8080", part)  # years and ports
