@@ -13,7 +13,9 @@ in her 40s, after 40s, 100s more | in her forties, after forty seconds, hundreds
 the mid-1970s | the mid-nineteen seventies
 30k rows, 1.2M views, seat 12B | thirty thousand rows, one point two million views, seat twelve B
 a 4K screen, a 5k run | a four K screen, a five k run
+2 500 000 in 2030/31 | two million five hundred thousand in twenty thirty to thirty-one
 # Money
+$2 to $3 million | two to three million dollars
 $5-$10 | five dollars to ten dollars
 $2-3 million | two to three million dollars
 £4.1bn or 30 EUR or 75¢ | four point one billion pounds or thirty euros or seventy-five cents
@@ -26,6 +28,7 @@ a $7 fee, $9/mo | a seven dollar fee, nine dollars per month
 Tue, Oct. 7 | Tuesday, October seventh
 8–10 June 2029 | the eighth to the tenth of June, twenty twenty-nine
 Jan 5 - Feb 2 | January fifth to February second
+03-Mar-2030, est. 1921 | the third of March, twenty thirty, established nineteen twenty-one
 due 4/18 | due April eighteenth
 Jan sat in the Sun | Jan sat in the Sun
 2030-01-05T08:15:00Z | January fifth, twenty thirty at eight fifteen UTC
@@ -41,6 +44,8 @@ a 4:3 picture | a four to three picture
 a 3 km walk | a three kilometer walk
 90 mg/dL, 40 m² | ninety milligrams per deciliter, forty square meters
 60-65°F | sixty to sixty-five degrees Fahrenheit
+5 cm x 9 cm, 51° N | five centimeters by nine centimeters, fifty-one degrees north
+6 L/100 km | six liters per one hundred kilometers
 3h 20m | three hours twenty minutes
 6'1" | six foot one
 Put 2 in the box, 9 in wide | Put two in the box, nine inches wide

@@ -22,15 +22,17 @@ _TITLES = table(
     Capt = Captain; Lt = Lieutenant; Col. = Colonel; Sgt = Sergeant"""
 )
 _BEFORE_NUMBER = table(
-    """no. = number; nos. = numbers; fig. = figure; vol. = volume; ch. = chapter; p. = page; pp. = pages
+    """no. = number; nos. = numbers; fig. = figure; vol. = volume; ch. = chapter; p. pg. = page
+    pp. = pages
     apt = apartment; ste = suite; rm = room; ext = extension; tel = telephone; est. = estimated; ca. = circa
-    max. = maximum; min. = minimum; ver. = version"""
+    max. = maximum; min. = minimum; ver. = version; sec. = section; art. = article"""
 )
 _ANYWHERE = table(
     """e.g eg. = for example; i.e ie. = that is; etc = et cetera; vs = versus; approx = approximately
     cf. = compare; dept = department; misc = miscellaneous; avg = average; incl. = including; qty = quantity
     excl. = excluding; esp. = especially; govt = government; appt = appointment; a.k.a aka = also known as
-    w/ = with; w/o = without; n/a N/A = not applicable; c/o = care of; b/c = because; Jr = Junior; Sr = Senior
+    w/ = with; w/o = without; n/a N/A = not applicable; c/o = care of; b/c = because; y/o = year old
+    Jr = Junior; Sr = Senior
     Inc. = Incorporated; Ltd = Limited; Corp. = Corporation; Co. = Company; Bros = Brothers; Ph.D = PhD
     WWI = World War One; WWII = World War Two; Ctrl = Control; Cmd = Command; Esc = Escape
     YoY = year over year; IDs = I.D's"""
@@ -54,13 +56,18 @@ def _forms(readings: dict[str, str]) -> str:
 
 
 def _before_number(match: Match) -> str | None:
-    is_other = match[0] in ("min.", "no.") and follows(match, r"(?:[0-9]|\b(?:said|say|is|or|but)) ")
+    is_word = follows(match, r"(?:[0-9]|\b(?:said|say|is|or|but)) ")
+    is_other = match[0] == "art." or (is_word and match[0] in ("min.", "sec.", "no."))
+    if match[0].lower() == "est." and precedes(match, r" (?:1[6-9]|20)[0-9]{2}\b"):
+        return "established"
     return None if is_other else _look_up(_BEFORE_NUMBER, match[0].lower())
 
 
 def _date_name(match: Match) -> str | None:
     """Jan, Sun and their like are also names and words, so they need a date beside them."""
-    is_date = precedes(match, rf"[,:]? (?:[0-9]|{_DATE_NAME}\b)") or follows(match, r"[0-9](?:st|nd|rd|th)? ")
+    is_date = precedes(match, rf"[,:]? (?:[0-9]|{_DATE_NAME}\b)") or follows(
+        match, r"[0-9](?:st|nd|rd|th)?[ -]"
+    )
     is_sure = match[1] not in ("Jan", "Mar", "Jun", "Sat", "Sun", "Wed", "Mon")
     is_listed = follows(match, rf"{_DATE_NAME}\.?{_AND}") or precedes(match, rf"{_AND}{_DATE_NAME}\b")
     is_day = match[1] in _DAYS and follows(match, r"(?i:\b(?:on|open|closed|until|next|last|every)) ")

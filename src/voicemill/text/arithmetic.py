@@ -66,7 +66,10 @@ def _slash(match: Match) -> str:
     top, bottom = match["top"], match["bottom"]
     if follows(match, r"(?i:\b(?:page|step|part|question|slide|day|round)) ") and not match["whole"]:
         return f"{top} of {bottom}"
-    if f"{top}/{bottom}" in _SAID_AS_WRITTEN:
+    is_next = top.isdigit() and bottom in (str(int(top) + 1), str(int(top) + 1)[2:]) and int(top) > 9
+    if is_next and (len(top) == 4 or follows(match, r"\b[A-Z]\w+ ")):  # 2024/25, Windows 10/11
+        words = f"{top} {'to' if len(top) == 4 else 'or'} {bottom}"
+    elif f"{top}/{bottom}" in _SAID_AS_WRITTEN:
         words = f"{top} {bottom}"
     elif re.fullmatch("0[0-9]", top) or (len(top) == 2 and follows(match, r"(?i:\bexp).{0,16}")):
         words = f"{pair(top)} {bottom}"  # a card's month and year
@@ -99,6 +102,7 @@ RULES: list[Rule] = [
     (rf"(?<![^\s(=:\"])-(?=[{_SIGNS}]?\.?[0-9])", "minus "),
     (r"(?:(?<=\b[b-z] )|(?<=[0-9][a-z] ))-(?= [0-9].{0,20}=)|(?<=[0-9] )-(?= [a-z]\b.{0,20}=)", "minus"),
     (r"(?<=[0-9\"'])(?:x| x | ?[×*] ?)(?=[$£€]?[0-9])", _times),
+    (rf"([0-9] ?(?:{UNIT}|in))\.? [x×] (?=[0-9])", r"\1 by "),
     (r"(?<=[0-9])[x×](?!\w| ?[-+=])", " times"),
     (r"(?<=[0-9]) / (?=[0-9])", " divided by "),
     (

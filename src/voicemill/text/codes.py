@@ -67,6 +67,8 @@ def _mixed(match: Match) -> str | None:
 def _after_letters(match: Match) -> str | None:
     if follows(match, r"[0-9]x|\b(?:FY|USD|EUR|GBP)") or (match[0][0] == "-" and follows(match, "[a-z]")):
         return None
+    if re.fullmatch("20[0-3][0-9]", match[1]):  # a year
+        return None
     is_model = re.fullmatch(".000", match[1]) or (len(match[1]) == 3 and follows(match, r"\b[A-Z]"))
     return in_pairs(match[1]) if is_model else _groups(match[1])
 

@@ -101,9 +101,10 @@ def _per(match: Match) -> str | None:
 
 
 RULES: list[Rule] = [
-    (r"(?<=°) (?=[CF]\b)|(?<=[0-9]) (?=°)", ""),
+    (r"(?<=°) (?=[CFNSEW]\b)|(?<=[0-9]) (?=°)", ""),
     (r"(?<![\w.])([0-9]{2,3}) ?([CF])\b", _temperature),
     (r"(?<=°[CF]) ?/ ?(?=[0-9]+°)", " or "),
+    (r"(?<=[A-Za-z])/(?=100 ?(?:km|g|m[lL])\b)", " per "),
     (r"(?<=[0-9] degrees )[CF]\b", lambda match: "Celsius" if match[0] == "C" else "Fahrenheit"),
     (r"(?<=[0-9][dhm])(?=[0-9]+[hms])", " "),
     (

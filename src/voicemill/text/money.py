@@ -33,6 +33,7 @@ def _money(match: Match) -> str:
 
 
 RULES: list[Rule] = [
+    (rf"([$£€])({NUMBER}) (to|and|or) (?=\1{NUMBER} {SCALE})", r"\2 \3 "),
     (rf"(?<=€){_EUROPEAN}|{_EUROPEAN}(?= ?€)", lambda match: match[0].replace(".", "").replace(",", ".")),
     (rf"(?<![A-Z]){_CURRENCY} ?{_SIZE}(?: (?P<code>USD|CAD|AUD|NZD|MXN)\b| dollars\b)?", _money),
     (rf"{START}{_SIZE} ?{_CURRENCY}(?!\w)", _money),

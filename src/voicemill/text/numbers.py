@@ -44,6 +44,7 @@ def _plain(match: Match) -> str:
 
 
 _RULES: list[Rule] = [
+    (r"(?<![\w.,])[1-9][0-9]{0,2}(?: [0-9]{3}){0,3} 000\b(?! [0-9])", lambda m: m[0].replace(" ", ",")),
     *dates.RULES,
     *times.RULES,
     *codes.RULES,

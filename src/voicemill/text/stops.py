@@ -13,8 +13,8 @@ _NEVER_LAST = re.compile(
 _BEFORE_NAMES = re.compile(r"[A-Z]|v|(?:[A-Za-z]{1,2}\.)+[A-Za-z]|Dr|St|Ft|Jr|Sr|Inc|Ltd|Corp|Co")
 _SHORTENED = re.compile(
     r"""(?x) Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec|Mon|Tues?|Wed|Thu|Thurs?|Fri|Sat|Sun
-    |Ave|Blvd|Rd|Ln|Ct|Hwy|Pkwy|Ste|Bros|Sec|Ch|Est
-    |(?i:etc|al|nos?|figs?|vol|pp?|apt|ext|tel|dept|misc|avg|incl|excl|esp|govt|qty|ca?|min|max|sq|cu|fl)
+    |Ave|Blvd|Rd|Ln|Ct|Hwy|Pkwy|Ste|Bros|Sec|Ch|Art
+    |(?i:etc|al|nos?|figs?|vol|pp?|pg|est|ver|apt|ext|tel|dept|misc|avg|incl|excl|esp|govt|qty|ca?|min|max|sq|cu|fl)
     |[0-9./]*(?:in|ft|yd|mi|oz|lbs?|[Tt]b?sp|qt|pt|gal|hrs?|mins?|secs?|yrs?|mo)"""
 )
 _FIRST_WORD = (
