@@ -66,7 +66,7 @@ def main() -> None:
         if args.judge:
             command = [*filled(args.judge, cases=cases), sys.executable, "-m", "voicemill", "normalize"]
             own["judged"] = subprocess.check_output(command, text=True).splitlines()
-        report[cases.name] = own
+        report[str(cases)] = own
     report["import_and_first_sentence_ms"] = {
         "plain": cold_milliseconds("Sure, here it is."),
         "with_markdown_and_numbers": cold_milliseconds("It costs **$5** until May 3."),
