@@ -34,6 +34,7 @@ transcribe:
 
 text:
   spell_numbers: true        # false leaves digits in the text, for eSpeak to read
+  pronunciations: {}         # how to say names, in training and speaking: {Nguyen: win, SQL: sequel}
 
 split:
   seed: 0

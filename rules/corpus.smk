@@ -50,7 +50,7 @@ rule text:
     log:
         LOGS / "text.log",
     params:
-        as_json(lambda w: dict(spell_numbers=settings.text.spell_numbers)),
+        as_json(lambda w: dict(text=settings.text)),
     shell:
         COMMAND
 

@@ -98,4 +98,4 @@ def test_the_command_writes_a_wav_without_torch(folder, voice):
 
 def test_normalize_keeps_line_for_line(tmp_path):
     output = Project(tmp_path).voicemill("normalize", input="3 “cats”\n\n?!\n$2\n")
-    assert output == 'three "cats"\n\n?!\ntwo dollars\n'
+    assert output == 'three "cats"\n\n\ntwo dollars\n'

@@ -34,6 +34,7 @@ def _parser() -> argparse.ArgumentParser:
     say.set_defaults(action=_say)
 
     normalize = commands.add_parser("normalize", help="print each line of stdin as the words that are spoken")
+    normalize.add_argument("--voice", type=Path, help="use this voice's pronunciations and text settings")
     normalize.set_defaults(action=_normalize)
 
     demo = commands.add_parser("demo", help="run on a generated example, in ./voicemill-demo")
@@ -90,10 +91,9 @@ def _say(args: argparse.Namespace) -> None:
 
 
 def _normalize(args: argparse.Namespace) -> None:
-    from voicemill.text.normalize import normalize
+    from voicemill.normalize_command import print_words
 
-    for line in sys.stdin:
-        print(normalize(line), flush=True)
+    print_words(args.voice)
 
 
 def _demo(args: argparse.Namespace) -> None:

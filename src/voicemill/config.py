@@ -1,10 +1,11 @@
 """The schema of the settings. Their defaults and descriptions are in config/config.yaml."""
 
 import os
+import re
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
 
 VERSION = 1
 
@@ -86,6 +87,17 @@ class TranscribeSettings(Section):
 
 class TextSettings(Section):
     spell_numbers: bool
+    pronunciations: dict[str, str]
+
+    @field_validator("pronunciations", mode="before")
+    @classmethod
+    def _have_words(cls, entries: object) -> object:
+        for entry in entries.items() if isinstance(entries, dict) else ():
+            if not all(
+                isinstance(side, str | int | float) and re.search(r"[^\W_]", str(side)) for side in entry
+            ):
+                raise ValueError(f"the entry {entry[0]!r} needs words on both sides, as in `Nguyen: win`")
+        return entries
 
 
 class SplitSettings(Section):

@@ -151,7 +151,12 @@ class Utterance(BaseModel):
     digest: str  # so that a change to the sound alone reaches the stages that follow
     clip: Clip
     text: str = ""
+    respelled: str | None = None  # where eSpeak needs other words, such as the dictionary's
     phonemes: str = ""
+
+    @property
+    def spoken(self) -> str:
+        return self.respelled or self.text
 
 
 class Utterances(Manifest):

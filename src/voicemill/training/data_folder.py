@@ -45,7 +45,7 @@ def write_data_folder(
         for utterance in sorted(part, key=lambda utterance: utterance.id):
             key, tokens = utterance.id, token_ids(utterance.phonemes)
             files["wav.scp"][key] = utterance.wav
-            files["text"][key] = utterance.text
+            files["text"][key] = utterance.spoken
             files["token_ids"][key] = " ".join(map(str, tokens))
             files["utt2spk"][key] = slug(utterance.speaker)
             files["utt2sid"][key] = ids[utterance.speaker]
