@@ -1,0 +1,1 @@
+"""The corpus, in the layouts that other trainers read."""

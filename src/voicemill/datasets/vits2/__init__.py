@@ -1,0 +1,1 @@
+"""Training data for github.com/daniilrobnikov/vits2."""
