@@ -72,6 +72,9 @@ rule voice:
     localrule: True
 
 
+include: "rules/exports.smk"
+
+
 onstart:
     hooks.start()
 

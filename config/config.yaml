@@ -51,6 +51,9 @@ train:
   precision: auto            # bfloat16 where the device has instructions for it; or float32
   espnet_config: null        # a YAML file of ESPnet options, laid over the recipe
 
+vits2:
+  vocabulary: null           # a vocab.txt to keep to, such as a checkpoint's; null builds one
+
 # Overrides of clean, segment and transcribe for single speakers, such as
 #   ann: {segment: {max_seconds: 8}}
 speakers: {}

@@ -18,7 +18,7 @@ def _parser() -> argparse.ArgumentParser:
     commands.add_parser("init", help="write a commented config.yaml here").set_defaults(action=_init)
 
     commands.add_parser(
-        "run", help="run the workflow here; takes the target corpus, and Snakemake's arguments"
+        "run", help="run the workflow here; takes a target such as corpus or vits2, and Snakemake's arguments"
     )
 
     redo = commands.add_parser("redo", help="rebuild one speaker's segments and what depends on them")

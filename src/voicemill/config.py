@@ -116,6 +116,10 @@ class TrainSettings(Section):
     espnet_config: UserPath | None
 
 
+class Vits2Settings(Section):
+    vocabulary: UserPath | None
+
+
 class SpeakerSettings(Section):
     """The sections that can differ between speakers."""
 
@@ -134,6 +138,7 @@ class Settings(SpeakerSettings):
     text: TextSettings
     split: SplitSettings
     train: TrainSettings
+    vits2: Vits2Settings
     speakers: dict[str, SpeakerSettings]
 
     def of(self, speaker: str) -> SpeakerSettings:

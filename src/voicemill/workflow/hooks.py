@@ -21,19 +21,19 @@ def open_project(workflow: Any) -> Project:
 
     def before_run() -> None:
         if workflow.is_main_process:  # not the Snakemake that runs one job on a cluster's node
-            with _plain_errors():
+            with plain_errors():
                 prepare_results(settings.results)
             # Snakemake's lock outlives a killed run. Ours does not, so with it held, that one is stale.
             for lock in Path(".snakemake", "locks").glob("*.lock"):
                 lock.unlink()
 
-    with _plain_errors():
+    with plain_errors():
         settings = project_settings(workflow.config_settings.configfiles, workflow.config_settings.config)
         return Project(settings, lambda: workflow.executor_plugin is None or workflow.dryrun, before_run)
 
 
 @contextmanager
-def _plain_errors() -> Iterator[None]:
+def plain_errors() -> Iterator[None]:
     try:
         yield
     except VoicemillError as error:

@@ -22,13 +22,7 @@ def check_results(results: Path, recordings: Iterable[Path]) -> None:
         raise VoicemillError("results: Snakemake cannot use a path that holds { or }, or starts with a dash.")
     if results.exists() and not results.is_dir():
         raise VoicemillError(f"results: {results} is a file, not a folder.")
-    written = [(results / name).resolve() for name in WRITTEN]
-    for place in recordings:
-        if any(place.is_relative_to(folder) or folder.is_relative_to(place) for folder in written):
-            raise VoicemillError(
-                f"The results folder, {results}, overlaps the recordings in {place}. "
-                "Voicemill never writes among recordings: set `results` to another folder."
-            )
+    check_apart(results, WRITTEN, recordings)
     if not (results / MARKER).exists() and (
         taken := [name for name in WRITTEN if any((results / name).glob("*"))]
     ):
@@ -37,6 +31,16 @@ def check_results(results: Path, recordings: Iterable[Path]) -> None:
             "there to show that they are Voicemill's. Set `results` to another folder or, if they are, "
             "create that file."
         )
+
+
+def check_apart(results: Path, names: Iterable[str], recordings: Iterable[Path]) -> None:
+    written = [(results / name).resolve() for name in names]
+    for place in recordings:
+        if any(place.is_relative_to(folder) or folder.is_relative_to(place) for folder in written):
+            raise VoicemillError(
+                f"The results folder, {results}, overlaps the recordings in {place}. "
+                "Voicemill never writes among recordings: set `results` to another folder."
+            )
 
 
 def prepare_results(results: Path) -> None:
