@@ -42,17 +42,16 @@ def plain_errors() -> Iterator[None]:
 
 
 def start() -> None:
-    """On SIGTERM Snakemake only waits for its jobs, which for training is hours. So pass the signal on."""
-    own = signal.getsignal(signal.SIGTERM)
+    """Take SIGTERM as Ctrl-C. Snakemake's own handler waits for the jobs, for hours, and can deadlock."""
 
     def stop(number: int, frame: FrameType | None) -> None:
+        signal.signal(number, signal.SIG_IGN)
         for job in psutil.Process().children():
             with suppress(psutil.NoSuchProcess):
                 job.terminate()
-        own(number, frame)  # type: ignore[operator, misc]
+        raise KeyboardInterrupt
 
-    if callable(own):
-        signal.signal(signal.SIGTERM, stop)
+    signal.signal(signal.SIGTERM, stop)
 
 
 def finish(project: Project, workflow: Any) -> None:
