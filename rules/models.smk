@@ -10,6 +10,7 @@ rule fetch_whisper:
         as_json(lambda w: dict(model=project.whisper_model(w.model))),
     localrule: True
     priority: 1
+    resources: **needs("fetch_whisper")
     shell:
         COMMAND
 
@@ -21,6 +22,7 @@ rule fetch_speaker_encoder:
         LOGS / "fetch_speaker_encoder.log",
     localrule: True
     priority: 1
+    resources: **needs("fetch_speaker_encoder")
     shell:
         COMMAND
 
@@ -34,6 +36,7 @@ rule fetch_base:
         as_json(lambda w: project.base_params()),
     localrule: True
     priority: 1
+    resources: **needs("fetch_base")
     shell:
         COMMAND
 

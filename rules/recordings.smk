@@ -19,6 +19,7 @@ rule clean:
                 format=WORK_FORMAT,
             )
         ),
+    resources: **needs("clean")
     shell:
         COMMAND
 
@@ -32,5 +33,6 @@ rule segment:
         LOGS / "segment/{speaker}/{batch}.log",
     params:
         as_json(lambda w: dict(segment=project.own(w.speaker).segment)),
+    resources: **needs("segment")
     shell:
         COMMAND

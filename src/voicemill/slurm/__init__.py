@@ -1,0 +1,1 @@
+"""Running the workflow's jobs on a Slurm cluster."""
