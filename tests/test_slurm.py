@@ -9,12 +9,12 @@ from types import SimpleNamespace
 import psutil
 import pytest
 from cluster import start_cluster
-from helpers import BIN, ESPNET, ROOT, jobs_run, wait_for
+from helpers import BIN, ESPNET, ONE_CORE, ROOT, jobs_run, wait_for
 
 from voicemill.config_files import load_settings
 from voicemill.errors import VoicemillError
 from voicemill.slurm.commands import Partitions
-from voicemill.slurm.endings import ending
+from voicemill.slurm.endings import Tries, ending
 from voicemill.workflow.needs import Needs
 from voicemill.workflow.project import Project
 
@@ -32,7 +32,7 @@ def cluster(tmp_path):
 def submitted(built, cluster, tmp_path):
     """A copy of the built project, with a name that a shell would misread, whose runs are on the cluster."""
     project = built.copy(tmp_path / "ann's $HOME")
-    project.command = [*cluster.inside(project.folder), BIN / "voicemill", "run"]
+    project.command = [*cluster.inside(project.folder), BIN / "voicemill", "run", ONE_CORE]
     project.run = lambda *arguments, **options: project.call(*project.command, *arguments, **options)
     yield project
     shutil.rmtree(project.folder)
@@ -206,6 +206,13 @@ def test_needs_grow_with_the_recordings(tmp_path, monkeypatch):
 )
 def test_endings(state, exits, rule, action):
     assert ending(state, exits, rule).action == action
+
+
+def test_only_a_job_that_gets_nowhere_is_given_up():
+    tries, stopped, preempted = Tries(), ending("FAILED", {75}, "train"), ending("PREEMPTED", {75}, "train")
+    assert {tries.limit(preempted, 0).action for _ in range(10)} == {"again"}
+    assert {tries.limit(stopped, step).action for step in range(10)} == {"resume"}
+    assert [tries.limit(stopped, 9).action for _ in range(2)] == ["resume", "fail"]
 
 
 def test_a_choice_between_gpu_partitions_is_the_users():

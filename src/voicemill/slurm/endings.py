@@ -1,10 +1,13 @@
 """What to do about a Slurm job that has ended."""
 
+from collections import Counter
+from collections.abc import Hashable
 from signal import SIGKILL
 from typing import Literal, NamedTuple
 
 from voicemill.errors import EXPLAINED, STOPPED
 
+MOST_TRIES = 3
 FORGOTTEN = "FORGOTTEN"  # not one of Slurm's states: squeue no longer lists the job
 INTERRUPTIONS = {
     "PREEMPTED": "was pre-empted",
@@ -50,3 +53,19 @@ def ending(state: str, exits: set[int], rule: str) -> Ending:
     if state == "OUT_OF_MEMORY" or 128 + SIGKILL in exits:
         return Ending("fail", "was killed, most likely for want of memory", f"{more}mem_mb=32000")
     return Ending("fail", "failed")
+
+
+class Tries:
+    """Keeps a job that gets nowhere from being submitted, and billed, for ever."""
+
+    def __init__(self) -> None:
+        self._counts: Counter[Hashable] = Counter()
+
+    def limit(self, found: Ending, reached: Hashable) -> Ending:
+        """`reached` stands for the job and for how far it has come."""
+        if found.action != "resume":
+            return found
+        self._counts[reached] += 1
+        if self._counts[reached] < MOST_TRIES:
+            return found
+        return Ending("fail", f"{found.cause}, and {MOST_TRIES} tries have got no further", found.advice)

@@ -5,7 +5,6 @@ import contextlib
 import shlex
 import sys
 import time
-from collections import Counter
 from collections.abc import AsyncIterator, Iterator
 from pathlib import Path
 from typing import Any, ClassVar
@@ -19,10 +18,9 @@ from voicemill.errors import EXPLAINED, VoicemillError, count
 from voicemill.files import digest
 from voicemill.slurm import node
 from voicemill.slurm.commands import PATIENCE_SECONDS, Partitions, Status, call, statuses, unfinished
-from voicemill.slurm.endings import ENDED, FORGOTTEN, ending
+from voicemill.slurm.endings import ENDED, FORGOTTEN, Tries, ending
 from voicemill.training import snapshots
 
-FRUITLESS_TRIES = 3
 LOG_LINES = 15
 
 
@@ -42,7 +40,8 @@ class Executor(plugin.Executor):
         self._name = f"voicemill-{digest(str(settings.results.resolve()))[:8]}"
         self._channels: dict[str, node.Channel] = {}
         self._last_said: dict[str, str] = {}
-        self._fruitless: Counter[tuple[Any, frozenset[Path]]] = Counter()
+        self._wanted_minutes: dict[Any, int] = {}
+        self._tries = Tries()
         try:
             self._cluster = Partitions.ask()
             for job in workflow.dag.needrun_jobs():
@@ -77,16 +76,15 @@ class Executor(plugin.Executor):
 
     def run_job(self, job: Any) -> None:
         try:
-            minutes = min(job.resources.runtime, Partitions.ask().longest(self._partition(job)))
+            wanted = self._wanted_minutes.setdefault(job, job.resources.runtime)
+            minutes = min(wanted, Partitions.ask().longest(self._partition(job)))
             if job.is_group():
                 job._resources["runtime"] = minutes  # a group's `resources` is a copy
             else:
                 job.resources.runtime = minutes
             super().run_job(job)
         except Exception as error:  # the plugin's thread would drop it, and the run would wait for ever
-            self.report_job_error(
-                SubmittedJobInfo(job), f"Cannot submit the job: {error.__context__ or error}"
-            )
+            self.report_job_error(SubmittedJobInfo(job), f"Cannot submit {_title(job)}: {error}")
 
     def get_job_exec_prefix(self, job: Any) -> str:
         return node.script_prefix(Path(self.tmpdir), job.resources.runtime)
@@ -131,14 +129,9 @@ class Executor(plugin.Executor):
 
     def _conclude(self, info: Any, title: str, state: str) -> None:
         exits = self._channels.pop(info.external_jobid).exits()
-        action, cause, advice = ending(state, exits, min(info.job.rules))
-        log = info.aux["slurm_logfile"]
-        if action == "resume":
-            runs = self.settings.results.glob("training/*")
-            attempt = info.job, frozenset(path for run in runs for path in snapshots.listed(run))
-            self._fruitless[attempt] += 1
-            if self._fruitless[attempt] >= FRUITLESS_TRIES:
-                action, cause = "fail", f"{cause}, and {FRUITLESS_TRIES} tries have got no further"
+        saved = [path for run in self.settings.results.glob("training/*") for path in snapshots.listed(run)]
+        found = ending(state, exits, min(info.job.rules))
+        action, cause, advice = self._tries.limit(found, (info.job, frozenset(saved)))
         if action == "done":
             self.report_job_success(info)
         elif action in ("again", "resume"):
@@ -147,6 +140,7 @@ class Executor(plugin.Executor):
         elif action == "explained":
             self.report_job_error(info)
         else:
+            log = info.aux["slurm_logfile"]
             lines = log.read_text(errors="replace").splitlines()[-LOG_LINES:] if log.exists() else []
             self.report_job_error(
                 info, f"{title} {cause}. " + (advice or "\n".join([f"{log} ends:", *lines]))
