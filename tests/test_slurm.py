@@ -106,7 +106,7 @@ def test_training_outlasts_the_time_limit_and_preemption(submitted, cluster):
         assert run.says(r"pre-empted.*from step (\d+),")[1] == stopped
         assert int(stopped) > first
         output = run.send(signal.SIGINT)
-    assert "Error" not in output and output.count("from step") == output.count("stopped at step")
+    assert "Error" not in output and "Training stopped" in output.rpartition("from step")[2], output
     jobs = [job for job in cluster.jobs() if job["Partition"] == "gpu"]
     assert [job["JobState"] for job in jobs[1:]] == ["PREEMPTED", "CANCELLED"]
     assert [job["TimeLimit"] for job in jobs] == ["00:01:00", "00:20:00", "00:20:00"]

@@ -57,6 +57,7 @@ class Executor(plugin.Executor):
             sys.exit(1)
         workflow.executor_settings.pass_command_as_script = True  # else a second shell reads the paths
         workflow.executor_settings.array_jobs = None  # they need job steps
+        logger.addFilter(lambda record: "SLURM run ID" not in str(record.msg))  # the name takes its place
         super().__init__(workflow, logger)
         self.run_uuid = self._name
         Path(self.tmpdir, node.SETTINGS).write_text(settings.model_dump_json(), encoding="utf-8")
@@ -149,9 +150,12 @@ class Executor(plugin.Executor):
     def print_job_error(self, info: SubmittedJobInfo, msg: str | None = None, **details: Any) -> None:
         if msg:
             _say(f"\nError: {msg.partition('sbatch call:')[0].strip()}\n")
-        # In these words, so that the console leaves out Snakemake's own account of the failure.
-        self.logger.error(f"The Slurm job returned non-zero exit status {EXPLAINED}.")
+        self._hush()
         super().print_job_error(info, msg, **details)
+
+    def _hush(self) -> None:
+        """After these words, the console leaves out Snakemake's own account of a failure."""
+        self.logger.error(f"A Slurm job returned non-zero exit status {EXPLAINED}.")
 
     def _say_once(self, topic: str, text: str) -> None:
         if self._last_said.get(topic) != text:
@@ -182,3 +186,4 @@ class Executor(plugin.Executor):
         except VoicemillError as error:
             _say(f"Error: {error}\nEnd the jobs with: scancel --name={self._name}")
         self._relay()
+        self._hush()
