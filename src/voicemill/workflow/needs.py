@@ -35,7 +35,7 @@ NEEDS = {
     "fetch_speaker_encoder": Need(2000),
     "fetch_base": Need(3000),
     "clean": Need(400, 0, 1, "batch"),
-    "segment": Need(700, 40, 1.5, "batch"),
+    "segment": Need(700, 10, 1.5, "batch"),
     "rank": Need(1000, 4, 0.5, "speaker"),
     "pitch": Need(500, 0, 5, "kept"),
     "transcribe": Need(1800, 10, 240, "kept", with_whisper=True),
