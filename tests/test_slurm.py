@@ -143,7 +143,7 @@ def test_what_slurm_refuses_or_holds_back_is_explained(submitted, cluster):
 
     with running(submitted, *TRAIN) as run:
         run.says("waits")
-        assert "was cancelled" in run.send(signal.SIGTERM)
+        assert "Stopping" in run.send(signal.SIGTERM)
     assert [job["JobState"] for job in cluster.jobs()] == ["CANCELLED"] * 2
 
 

@@ -108,8 +108,6 @@ class Executor(plugin.Executor):
     async def check_active_jobs(self, active: list[SubmittedJobInfo]) -> AsyncIterator[SubmittedJobInfo]:
         """The plugin's own would wait for ever on a job that is pre-empted for good, or forgotten."""
         try:
-            if active and self.workflow.scheduler._user_kill:  # on SIGTERM, Snakemake would only wait
-                call("scancel", f"--name={self._name}")
             known = statuses(self._name) if active else {}
         except VoicemillError as error:
             self._say_once("squeue", f"{error}\nThe jobs go on, and so does the asking.")
