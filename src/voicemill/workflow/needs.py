@@ -42,7 +42,7 @@ NEEDS = {
     "dump": Need(400, 0, 2, "kept"),
     "train": Need(8000, 20, 20),
     "export": Need(3000),
-    "export_vits2": Need(2000, 20, 2),
+    "export_vits2": Need(3000, 20, 2),
     "evaluate": Need(1800, 0, 60, with_whisper=True),
 }
 WHISPER_MB_PER_MB = 6
