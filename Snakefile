@@ -3,8 +3,10 @@ import sys
 from snakemake.utils import min_version
 
 from voicemill.corpus.records import WORK_FORMAT
+from voicemill.slurm.placement import place_rules
 from voicemill.training.layout import DATA_FILES
 from voicemill.workflow import console, hooks
+from voicemill.workflow.needs import Needs
 from voicemill.workflow.project import as_json
 from voicemill.workflow.rounds import Rounds
 from voicemill.workflow.runner import COMMAND
@@ -15,6 +17,7 @@ console.thin_out(workflow)
 project = hooks.open_project(workflow)
 settings = project.settings
 rounds = Rounds(project, checkpoints)
+needs = Needs(project)
 
 # COMMAND reads these four.
 PYTHON = sys.executable
@@ -73,6 +76,9 @@ rule voice:
 
 
 include: "rules/exports.smk"
+
+
+place_rules(workflow, settings)
 
 
 onstart:

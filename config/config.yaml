@@ -54,6 +54,14 @@ train:
 vits2:
   vocabulary: null           # a vocab.txt to keep to, such as a checkpoint's; null builds one
 
+slurm:                       # for --profile slurm
+  send: train                # or all: the corpus's heavy jobs, export and evaluation too
+  gpus: 1                    # for training, on one node; 0 trains on CPUs
+  gpu_partition: null        # null is the default partition if it has GPUs, or else the only one that has
+  cpu_partition: null        # for jobs without a GPU; null is the default partition
+  account: null              # null is your default account
+  job_minutes: 240           # the most for one training job; the next job carries on
+
 # Overrides of clean, segment and transcribe for single speakers, such as
 #   ann: {segment: {max_seconds: 8}}
 speakers: {}

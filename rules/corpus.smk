@@ -10,6 +10,7 @@ checkpoint select_speakers:
         LOGS / "select_speakers.log",
     params:
         as_json(lambda w: dict(select=settings.select, speakers=project.names)),
+    resources: **needs("select_speakers")
     shell:
         COMMAND
 
@@ -24,6 +25,7 @@ checkpoint confirm_speakers:
         LOGS / "confirm_speakers/{round}.log",
     params:
         as_json(lambda w: dict(select=settings.select, speakers=project.names)),
+    resources: **needs("confirm_speakers")
     shell:
         COMMAND
 
@@ -38,6 +40,7 @@ rule gather:
         LOGS / "gather.log",
     params:
         as_json(lambda w: dict(speakers=project.names, loose_files=project.inventory.loose)),
+    resources: **needs("gather")
     shell:
         COMMAND
 
@@ -51,6 +54,7 @@ rule text:
         LOGS / "text.log",
     params:
         as_json(lambda w: dict(text=settings.text)),
+    resources: **needs("text")
     shell:
         COMMAND
 
@@ -64,6 +68,7 @@ rule tables:
         RESULTS / "corpus/rejected.tsv",
     log:
         LOGS / "tables.log",
+    resources: **needs("tables")
     shell:
         COMMAND
 
@@ -77,5 +82,6 @@ rule data_folder:
         LOGS / "data_folder.log",
     params:
         as_json(lambda w: dict(split=settings.split)),
+    resources: **needs("data_folder")
     shell:
         COMMAND

@@ -17,6 +17,7 @@ rule export_vits2:
     params:
         export_params(project, "vits2"),
     threads: 8
+    resources: **needs("export_vits2")
     shell:
         COMMAND
 
@@ -33,6 +34,7 @@ rule export_ljspeech:
         LOGS / "export_ljspeech.log",
     params:
         export_params(project, "ljspeech"),
+    resources: **needs("export_ljspeech")
     shell:
         COMMAND
 
@@ -47,6 +49,7 @@ rule export_huggingface:
         LOGS / "export_huggingface.log",
     params:
         export_params(project, "huggingface"),
+    resources: **needs("export_huggingface")
     shell:
         COMMAND
 

@@ -13,6 +13,7 @@ rule rank:
         LOGS / "rank/{speaker}.log",
     params:
         as_json(lambda w: dict(quota=settings.select.quota)),
+    resources: **needs("rank")
     shell:
         COMMAND
 
@@ -27,6 +28,7 @@ rule pitch:
         LOGS / "pitch/{speaker}.log",
     params:
         as_json(lambda w: dict(speaker=project.names[w.speaker])),
+    resources: **needs("pitch")
     shell:
         COMMAND
 
@@ -44,6 +46,7 @@ rule transcribe:
     params:
         as_json(lambda w: dict(quota=settings.select.quota, spell_numbers=settings.text.spell_numbers)),
     threads: lambda w: project.transcribe_threads(workflow.cores)
+    resources: **needs("transcribe")
     shell:
         COMMAND
 
@@ -59,5 +62,6 @@ rule dump:
         LOGS / "dump/{speaker}.log",
     params:
         as_json(lambda w: dict(speaker=project.names[w.speaker])),
+    resources: **needs("dump")
     shell:
         COMMAND

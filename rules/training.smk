@@ -9,6 +9,7 @@ rule key_check:
         LOGS / "key_check.log",
     params:
         as_json(lambda w: dict(recipe=project.recipe, rate=settings.sample_rate)),
+    resources: **needs("key_check")
     shell:
         COMMAND
 
@@ -28,6 +29,7 @@ rule train:
     params:
         as_json(lambda w: dict(recipe=project.recipe, train=settings.train)),
     threads: workflow.cores
+    resources: **needs("train")
     shell:
         COMMAND
 
@@ -45,6 +47,7 @@ rule export:
         LOGS / "export.log",
     params:
         as_json(lambda w: dict(spell_numbers=settings.text.spell_numbers)),
+    resources: **needs("export")
     shell:
         COMMAND
 
@@ -62,5 +65,6 @@ rule evaluate:
     log:
         LOGS / "evaluate.log",
     threads: workflow.cores
+    resources: **needs("evaluate")
     shell:
         COMMAND

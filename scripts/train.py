@@ -1,4 +1,5 @@
 from voicemill.config import TrainSettings
+from voicemill.slurm.node import stop_at
 from voicemill.training.plan import choose_run
 from voicemill.training.records import Task
 from voicemill.training.run import train
@@ -11,7 +12,7 @@ def main(job: Job) -> None:
     def on_this_machine(task: Task) -> None:
         from voicemill.training.workers import take_steps  # brings torch, which a trained run can do without
 
-        take_steps(task, job.threads)
+        take_steps(task, job.threads, stop_at())
 
     plan = choose_run(data, base, job.results, job.params["recipe"], TrainSettings(**job.params["train"]))
     train(plan, job.threads, on_this_machine).save(job.output[0])

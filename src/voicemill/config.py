@@ -120,6 +120,15 @@ class Vits2Settings(Section):
     vocabulary: UserPath | None
 
 
+class SlurmSettings(Section):
+    send: Literal["train", "all"]
+    gpus: Annotated[int, Field(ge=0)]
+    gpu_partition: str | None
+    cpu_partition: str | None
+    account: str | None
+    job_minutes: Count
+
+
 class SpeakerSettings(Section):
     """The sections that can differ between speakers."""
 
@@ -139,6 +148,7 @@ class Settings(SpeakerSettings):
     split: SplitSettings
     train: TrainSettings
     vits2: Vits2Settings
+    slurm: SlurmSettings
     speakers: dict[str, SpeakerSettings]
 
     def of(self, speaker: str) -> SpeakerSettings:

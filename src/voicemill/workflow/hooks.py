@@ -12,6 +12,7 @@ import psutil
 
 from voicemill.corpus.records import Corpus
 from voicemill.errors import VoicemillError
+from voicemill.slurm.node import submitted_settings
 from voicemill.workflow.project import Project, project_settings
 from voicemill.workflow.results_folder import prepare_results
 
@@ -28,7 +29,8 @@ def open_project(workflow: Any) -> Project:
                 lock.unlink()
 
     with plain_errors():
-        settings = project_settings(workflow.config_settings.configfiles, workflow.config_settings.config)
+        given = workflow.config_settings
+        settings = submitted_settings() or project_settings(given.configfiles, given.config)
         return Project(settings, lambda: workflow.executor_plugin is None or workflow.dryrun, before_run)
 
 
