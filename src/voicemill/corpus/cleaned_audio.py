@@ -1,6 +1,7 @@
 """Reading stretches of cleaned recordings."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +23,16 @@ class CleanedAudio:
 
     def rate(self, batch: str) -> int:
         return int(self._file(batch).samplerate)
+
+    @cached_property
+    def lengths(self) -> dict[str, float]:
+        """The seconds of each recording."""
+        return {
+            r.name: r.length / self.rate(key) for key, own in self.batches.items() for r in own.recordings
+        }
+
+    def batch_of(self, name: str) -> str:
+        return next(key for key, own in self.batches.items() if any(r.name == name for r in own.recordings))
 
     def stretch(self, batch: str, name: str, start: float, end: float, rate: int | None = None) -> Samples:
         """Samples at the target loudness, so peaks can pass 1. By default at the corpus's own rate."""

@@ -2,7 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 
-from voicemill.corpus.records import Clips, Corpus, Ranking, Rejection, Selection, Utterances, not_needed
+from voicemill.corpus.records import (
+    NOT_SELECTED,
+    Clips,
+    Corpus,
+    Ranking,
+    Rejection,
+    Selection,
+    Utterances,
+    not_needed,
+)
 
 
 def gather(
@@ -19,7 +28,7 @@ def gather(
         last = transcripts.get(verdict.speaker)
         rows = list(last.rejected) if last else ranking.rejected + not_needed(ranking.reserve)
         if not verdict.selected:
-            rows += [clip.rejection("speaker not selected") for clip in (last or ranking).clips]
+            rows += [clip.rejection(NOT_SELECTED) for clip in (last or ranking).clips]
         rejected[verdict.speaker] = sorted(rows, key=lambda row: (row.recording, row.start or 0))
     utterances = [utterance for speaker in selection.selected for utterance in dumps[speaker].utterances]
     return Corpus(verdicts=selection.verdicts, utterances=utterances, rejected=rejected)

@@ -17,6 +17,10 @@ SURE_PAUSE = 0.15  # a shorter silence can be a plosive inside a word
 SENTENCE_PAUSE = 0.45  # a longer pause is worth a cut
 LONGEST_PAUSE = 1.0  # inside a clip
 
+DOUBT_WEIGHT = 8  # penalty for each unit of confidence that a clip lacks
+NOT_SELECTED = "speaker not selected"
+NOT_NEEDED = "not needed: better clips fill select.seconds_per_speaker"
+
 
 class Rejection(BaseModel):
     """A file (no times) or a stretch of it that was left out."""
@@ -29,6 +33,10 @@ class Rejection(BaseModel):
     @property
     def cause(self) -> str:
         return self.reason.split(":")[0]
+
+    @property
+    def place(self) -> tuple[str, float | None]:
+        return self.recording, self.start
 
 
 class Recording(BaseModel):
@@ -71,6 +79,7 @@ class Clip(BaseModel):
     text: str = ""
     confidence: float | None = None
     least_confidence: float | None = None
+    corrected: bool = False  # the text is the user's
 
     @property
     def seconds(self) -> float:
@@ -79,6 +88,11 @@ class Clip(BaseModel):
     @property
     def place(self) -> tuple[str, float]:
         return self.recording, self.start
+
+    @property
+    def doubt(self) -> float:
+        """What counts against its sound and its text together."""
+        return self.penalty + (0 if self.confidence is None else DOUBT_WEIGHT * (1 - self.confidence))
 
     def rejection(self, reason: str) -> Rejection:
         return Rejection(recording=self.recording, start=self.start, end=self.end, reason=reason)
@@ -101,7 +115,7 @@ def main_losses(rejected: Iterable[Rejection]) -> str:
 
 
 def not_needed(clips: Iterable[Clip]) -> list[Rejection]:
-    return [clip.rejection("not needed: better clips fill select.seconds_per_speaker") for clip in clips]
+    return [clip.rejection(NOT_NEEDED) for clip in clips]
 
 
 class Clips(Manifest):

@@ -9,7 +9,7 @@ from voicemill.audio.levels import ANALYSIS_RATE, Samples
 from voicemill.audio.quality import measure_quality
 from voicemill.config import SegmentSettings
 from voicemill.corpus.cleaned_audio import CleanedAudio
-from voicemill.corpus.cuts import plan_cuts
+from voicemill.corpus.cuts import Cut, plan_cuts
 from voicemill.corpus.records import LONGEST_PAUSE, Clip, Clips, Quality, Recording, Rejection
 from voicemill.progress import still
 
@@ -35,9 +35,12 @@ def _segment(
     name, rate = recording.name, audio.rate(batch)
     duration = recording.length / rate
 
-    def read(start: float, end: float, rate: int | None = ANALYSIS_RATE) -> Samples:
-        still(f"Segmenting {name}, at minute {start / 60:.0f} of {duration / 60:.0f}")
-        return audio.stretch(batch, name, start, end, rate)
+    def reached(seconds: float) -> None:
+        still(f"Segmenting {name}, at minute {seconds / 60:.0f} of {duration / 60:.0f}")
+
+    def read(start: float, end: float) -> Samples:
+        reached(start)
+        return audio.stretch(batch, name, start, end, ANALYSIS_RATE)
 
     starts = range(0, max(1, int(duration + 0.9)), BLOCK_SECONDS)
     activity = detect_activity(read(start, start + BLOCK_SECONDS) for start in starts)
@@ -55,17 +58,8 @@ def _segment(
         if after < len(recording.damage) and recording.damage[after][0] < cut.end + DAMAGE_REACH:
             yield left_out(cut.start, cut.end, "damaged: part of the file cannot be decoded")
         else:
-            samples = read(cut.start, cut.end, None)
-            yield Clip(
-                batch=batch,
-                recording=name,
-                start=cut.start,
-                end=cut.end,
-                pause_before=cut.pause_before,
-                pause_after=cut.pause_after,
-                longest_pause=cut.longest_pause,
-                quality=Quality(**measure_quality(samples, rate, cut.phrases)),
-            )
+            reached(cut.start)
+            yield measured_clip(audio, batch, name, cut)
     for start, end in scraps:
         yield left_out(start, end, too_short)
     now = 0.0
@@ -73,3 +67,17 @@ def _segment(
         if start - now > LONGEST_PAUSE:
             yield left_out(now, start, "no speech")
         now = end
+
+
+def measured_clip(audio: CleanedAudio, batch: str, name: str, cut: Cut) -> Clip:
+    samples = audio.stretch(batch, name, cut.start, cut.end)
+    return Clip(
+        batch=batch,
+        recording=name,
+        start=cut.start,
+        end=cut.end,
+        pause_before=cut.pause_before,
+        pause_after=cut.pause_after,
+        longest_pause=cut.longest_pause,
+        quality=Quality(**measure_quality(samples, audio.rate(batch), cut.phrases)),
+    )

@@ -16,7 +16,7 @@ UTTERANCE_COLUMNS = [
     *("id", "speaker", "recording", "start", "end", "text", "wav", "phonemes"),
     *Quality.model_fields,
     *("pause_before", "pause_after", "longest_pause", "likeness", "least_likeness"),
-    *("confidence", "least_confidence", "penalty"),
+    *("confidence", "least_confidence", "penalty", "corrected"),
 ]
 SPEAKER_COLUMNS = [
     *("speaker", "selected", "reason", "seconds", "utterances"),

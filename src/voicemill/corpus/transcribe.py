@@ -22,38 +22,51 @@ log = logging.getLogger(__name__)
 # Most wrong words sit in the least confident fifth of the clips, so it pays to hear more than is kept.
 HEARD_SHARE = 1.3
 ENOUGH_SHARE = 1.15  # with this much that passed, topping up is not worth another round
-DOUBT_WEIGHT = 8  # penalty for each unit of confidence that a clip lacks
 REPEAT_PENALTY = 0.5
 WORST_EXCESS = 1.5  # a clip with this much more penalty than the usual one is worse than none
 CLIPS_AT_ONCE = 64
 
 
+class Vetting:
+    """Hears clips, and turns away those with a doubtful text and the copies of earlier ones."""
+
+    def __init__(self, audio: CleanedAudio, earlier: Iterable[Clip] = ()) -> None:
+        self._audio, self._said = audio, Repeats[Clip]()
+        self.rejected: list[Rejection] = []
+        for clip in earlier:
+            self._said.add(clip.text, clip)
+
+    def passed(self, clips: Iterable[Clip], whisper: Whisper) -> Iterator[Clip]:
+        for clip, reason in _hear(clips, self._audio, whisper):
+            twin = self._said.find(clip.text)
+            if reason:
+                log.info("%s at %.1f s, %s: %s", *clip.place, reason, clip.text)
+                self.rejected.append(clip.rejection(f"doubtful text: {reason}"))
+            elif twin and is_copy(*(self._audio.read(own, ANALYSIS_RATE) for own in (twin, clip))):
+                reason = f"duplicate: repeats {twin.recording} at {twin.start:.1f} s"
+                self.rejected.append(clip.rejection(reason))
+            else:
+                clip.penalty = round(clip.penalty + (REPEAT_PENALTY if twin else 0), 3)
+                self._said.add(clip.text, clip)
+                yield clip
+
+
 def transcribe(
     ranking: Ranking, audio: CleanedAudio, whisper: Whisper, listener: Listener, quota: Quota
 ) -> Clips:
-    reserve = Reserve(ranking.clips + ranking.reserve, ranking.voiceprints, listener)
+    reserve, vetting = Reserve(ranking.clips + ranking.reserve, ranking.voiceprints, listener), Vetting(audio)
     passed: list[Clip] = []
-    rejected = list(ranking.rejected)
-    said = Repeats[Clip]()
     while total_seconds(passed) < ENOUGH_SHARE * quota.wanted_seconds or len(passed) < quota.min_utterances:
         lacking = HEARD_SHARE * quota.wanted_seconds - total_seconds(passed)
         if not (drawn := reserve.draw(lacking, quota.min_utterances - len(passed))):
             break
-        for clip, reason in _hear(drawn, audio, whisper):
-            twin = said.find(clip.text)
-            if reason:
-                log.info("%s at %.1f s, %s: %s", *clip.place, reason, clip.text)
-                rejected.append(clip.rejection(f"doubtful text: {reason}"))
-            elif twin and is_copy(audio.read(twin, ANALYSIS_RATE), audio.read(clip, ANALYSIS_RATE)):
-                rejected.append(clip.rejection(f"duplicate: repeats {twin.recording} at {twin.start:.1f} s"))
-            else:
-                clip.penalty = round(clip.penalty + (REPEAT_PENALTY if twin else 0), 3)
-                passed.append(clip)
-                said.add(clip.text, clip)
+        passed += vetting.passed(drawn, whisper)
         log.info("%d clips passed, %.0f s", len(passed), total_seconds(passed))
 
-    kept, left = _best(passed, quota)
-    rejected += reserve.rejected + left + not_needed(reserve.rest())
+    kept: list[Clip] = []
+    best_first = iter(sorted(passed, key=lambda clip: clip.doubt))
+    left = fill(kept, best_first, worst_penalty(passed), quota) + not_needed(best_first)
+    rejected = ranking.rejected + vetting.rejected + reserve.rejected + left + not_needed(reserve.rest())
     return Clips(clips=sorted(kept, key=lambda clip: clip.place), rejected=rejected)
 
 
@@ -73,18 +86,19 @@ def _hear(clips: Iterable[Clip], audio: CleanedAudio, whisper: Whisper) -> Itera
             yield clip, doubt(clip, words)
 
 
-def _best(clips: Sequence[Clip], quota: Quota) -> tuple[list[Clip], list[Rejection]]:
-    """The cleanest and surest clips that fill the quota, and why the others are left."""
-    kept: list[Clip] = []
-    left, seconds = [], 0.0
-    worst = median([clip.penalty for clip in clips] or [0]) + WORST_EXCESS
-    for clip in sorted(clips, key=lambda clip: clip.penalty + DOUBT_WEIGHT * (1 - (clip.confidence or 0))):
-        enough = len(kept) >= quota.min_utterances
-        if enough and seconds >= quota.wanted_seconds:
-            left += not_needed([clip])
-        elif enough and seconds >= quota.least_seconds and clip.penalty > worst:
-            left.append(clip.rejection(f"several blemishes: penalty {clip.penalty:.1f}"))
+def worst_penalty(clips: Sequence[Clip]) -> float:
+    return median([clip.penalty for clip in clips] or [0]) + WORST_EXCESS
+
+
+def fill(kept: list[Clip], offered: Iterator[Clip], worst: float, quota: Quota) -> list[Rejection]:
+    """Add to `kept` until the quota holds, and take no more than that. Returns those that were too poor."""
+    poor, seconds = [], total_seconds(kept)
+    while len(kept) < quota.min_utterances or seconds < quota.wanted_seconds:
+        if (clip := next(offered, None)) is None:
+            break
+        if len(kept) >= quota.min_utterances and seconds >= quota.least_seconds and clip.penalty > worst:
+            poor.append(clip.rejection(f"several blemishes: penalty {clip.penalty:.1f}"))
         else:
             kept.append(clip)
             seconds += clip.seconds
-    return kept, left
+    return poor

@@ -1,0 +1,22 @@
+from voicemill.audio.voiceprint import SpeakerEncoder
+from voicemill.config import Quota
+from voicemill.corpus.cleaned_audio import CleanedAudio
+from voicemill.corpus.correct import correct
+from voicemill.corpus.corrections import Correction
+from voicemill.corpus.likeness import Listener
+from voicemill.corpus.records import Clips, Ranking
+from voicemill.corpus.whisper import Whisper
+from voicemill.workflow.job import Job
+
+
+def main(job: Job) -> None:
+    audio = CleanedAudio(job.inputs("audio.flac"))
+    correct(
+        [Correction(**row) for row in job.params["corrections"]],
+        Clips.load(job.only("transcript.json")),
+        Ranking.load(job.only("ranking.json")),
+        audio,
+        lambda: Whisper(job.input[0], job.threads, job.params["spell_numbers"]),
+        Listener(audio, SpeakerEncoder(job.only("speaker_encoder.onnx"))),
+        Quota(**job.params["quota"]),
+    ).save(job.output[0])

@@ -1,0 +1,131 @@
+"""Reading the corrections: the user's own file, then those that the report saved beside it."""
+
+import difflib
+import glob
+import re
+import unicodedata
+from collections.abc import Collection, Iterator, Mapping
+from itertools import pairwise
+from pathlib import Path
+from typing import get_args
+
+from voicemill.corpus.corrections import SILENT_EDGES, Action, Correction
+from voicemill.corpus.sheets import read_sheet
+from voicemill.errors import VoicemillError, check_format
+from voicemill.text.normalize import is_speakable
+
+FORMAT = 1
+COLUMNS = ("action", "recording", "start", "end", "value", "length")
+ACTIONS = (*get_args(Action), *(f"undo {action}" for action in get_args(Action)))
+CLIP_SECONDS = (0.5, 28)  # as for the settings under `segment`
+TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d*)?) ?s?")
+SPREADSHEET_ERROR = re.compile(r"#(NAME\?|VALUE!|REF!|ERROR!)|Err:\d+")
+
+Key = tuple[Action, str, float, float]  # with the recording, the start and the end
+
+
+def find_files(path: Path) -> list[Path]:
+    """`corrections.tsv`, then `corrections-<date and time>.tsv`, under any name that saving gives them."""
+    name = re.compile(rf"{re.escape(path.stem)}(-\d{{8}}-\d{{6,9}})?( ?\(\d+\))?(\.\w+)*")
+    beside = (file for file in path.parent.glob(f"{glob.escape(path.stem)}*") if name.fullmatch(file.name))
+    found = []
+    for file in beside:
+        if file.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
+            raise VoicemillError(
+                f"Voicemill cannot read the workbook {file}. Save it as tab-separated text or CSV, "
+                "and move the workbook elsewhere."
+            )
+        if file == path or file.suffix.lower() in (".tsv", ".csv", ".txt"):
+            found.append(file)
+    return sorted(found, key=lambda file: (file.name.removeprefix(path.stem).split(".")[0], file.name))
+
+
+def read_corrections(files: Collection[Path], recordings: Collection[str]) -> list[Correction]:
+    """A row replaces that of an earlier file with the same action and stretch, and `undo` removes it."""
+    rows: dict[Key, Correction] = {}
+    for file in files:
+        own: dict[Key, tuple[bool, Correction]] = {}
+        for is_undo, row in _read(file):
+            key = row.action, _typed(row.recording), row.start, row.stop
+            if key in own and (own[key][0], own[key][1].value) != (is_undo, row.value):
+                raise VoicemillError(f"{row.source} contradicts {own[key][1].source}. Remove one of them.")
+            own[key] = is_undo, row
+        for key, (is_undo, row) in own.items():
+            rows.pop(key, None)
+            if not is_undo:
+                rows[key] = row
+    if rows:
+        names = {_typed(name): name for name in recordings} | {name: name for name in recordings}
+        for row in rows.values():
+            row.recording = _recording(row, names)
+    corrections = sorted(rows.values(), key=lambda row: (row.recording, row.start, row.stop, row.action))
+    for first, second in pairwise(row for row in corrections if row.action == "text"):
+        if first.recording == second.recording and first.stop - second.start > SILENT_EDGES:
+            raise VoicemillError(f"The texts in {first.source} and {second.source} overlap. Remove one.")
+    return corrections
+
+
+def _read(path: Path) -> Iterator[tuple[bool, Correction]]:
+    rows = list(read_sheet(path, "action", ("format", *ACTIONS)))
+    # The version is a row, so that it is found wherever sorting has put it.
+    for _, cells in rows:
+        if cells.get("action", "").lower() == "format":
+            stated = cells.get("value") or next(filter(str.isdigit, cells.values()), "none")
+            check_format(re.sub(r"[.,]0*$", "", stated), FORMAT, path)
+    for number, cells in rows:
+        source, action = f"{path}, line {number}", " ".join(cells.get("action", "").lower().split())
+        if action == "format":
+            continue
+        if action not in ACTIONS:
+            raise VoicemillError(f"{source}: the action {action!r} is none of {', '.join(ACTIONS)}.")
+        start, end, length = (_seconds(cells.get(name, ""), source) for name in ("start", "end", "length"))
+        row = Correction(
+            action=action.removeprefix("undo "),
+            recording=cells.get("recording", ""),
+            start=start or 0,
+            end=end,
+            value=" ".join(cells.get("value", "").split()) if action == "text" else "",
+            length=length,
+            source=source,
+        )
+        if row.action != "skip" and (start is None or end is None):
+            raise VoicemillError(f"{source}: `{action}` needs the clip's `start` and `end`.")
+        if row.stop <= row.start:
+            raise VoicemillError(f"{source}: the end must come after the start.")
+        if action == "text":
+            _check_text(row)
+        yield action.startswith("undo"), row
+
+
+def _check_text(row: Correction) -> None:
+    if SPREADSHEET_ERROR.fullmatch(row.value):
+        raise VoicemillError(f"{row.source}: a spreadsheet took the text for a formula. Type it again.")
+    if not is_speakable(row.value):
+        raise VoicemillError(f"{row.source}: `value` has no words. To be rid of the clip, use `drop`.")
+    least, most = CLIP_SECONDS
+    if not least <= round(row.stop - row.start, 3) <= most:
+        raise VoicemillError(f"{row.source}: a text is for one clip, of {least} to {most} s.")
+
+
+def _seconds(cell: str, source: str) -> float | None:
+    if not cell:
+        return None
+    if not (found := TIME.fullmatch(cell)):
+        raise VoicemillError(f"{source}: {cell!r} is not a time. Write 83.5, 83.5s or 0:01:23.5.")
+    hours, minutes, seconds = (float(part.replace(",", ".")) for part in found.groups("0"))
+    return round(3600 * hours + 60 * minutes + seconds, 3)
+
+
+def _typed(name: str) -> str:
+    """As the name comes out of a keyboard, on any system."""
+    return unicodedata.normalize("NFC", " ".join(name.split())).replace("\\", "/")
+
+
+def _recording(row: Correction, names: Mapping[str, str]) -> str:
+    if name := names.get(row.recording) or names.get(_typed(row.recording)):
+        return name
+    hint = "".join(f" Did you mean {name}?" for name in difflib.get_close_matches(row.recording, names, 1))
+    raise VoicemillError(
+        f"{row.source}: there is no recording {row.recording!r} in the recordings folder.{hint} "
+        "Correct the name or, if that recording is gone, remove its rows."
+    )

@@ -1,0 +1,47 @@
+"""The project's corrections, shared out so that a row makes only its own speaker stale."""
+
+from collections import defaultdict
+from typing import Any
+
+from voicemill.config import Settings
+from voicemill.corpus.correction_files import find_files, read_corrections
+from voicemill.corpus.corrections import Correction
+from voicemill.corpus.inventory import Inventory, printable, slug
+from voicemill.errors import VoicemillError
+
+
+class Corrections:
+    def __init__(self, settings: Settings, inventory: Inventory) -> None:
+        self._path = settings.corrections
+        if self._path.resolve().is_relative_to(settings.results.resolve()) and settings.results.name:
+            raise VoicemillError(
+                f"corrections: {self._path} lies in {settings.results}, which can be deleted and built "
+                "again. Keep your corrections outside it."
+            )
+        if self._path.is_dir():
+            raise VoicemillError(f"corrections: {self._path} is a folder. Name a file, such as one in it.")
+        self.files = find_files(self._path)
+        owners = {
+            printable(path): speaker
+            for speaker, paths in (inventory.speakers.items() if self.files else ())
+            for path in paths
+        }
+        self.rows = read_corrections(self.files, owners)
+        self._by_folder: dict[str, list[Correction]] = defaultdict(list)
+        for row in self.rows:
+            self._by_folder[slug(owners[row.recording])].append(row)
+
+    def skips(self, folder: str) -> list[Correction]:
+        return [row for row in self._by_folder[folder] if row.action == "skip"]
+
+    def of_clips(self, folder: str) -> list[Correction]:
+        """All of a speaker's rows, unless `rank` has already seen to them all."""
+        rows = self._by_folder[folder]
+        return rows if any(row.action != "skip" for row in rows) else []
+
+    def for_report(self) -> dict[str, Any]:
+        return {
+            "path": printable(str(self._path)),
+            "files": [printable(file.name) for file in self.files],
+            "rows": [{**row.model_dump(), "source": printable(row.source)} for row in self.rows],
+        }
