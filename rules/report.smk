@@ -1,0 +1,51 @@
+# The page has no input from training, so building it can never start any. It shows the voice only
+# if report_voice has recorded one for this very corpus and these settings.
+REPORT_PARAMS = as_json(
+    lambda w: dict(
+        rate=settings.sample_rate,
+        select=settings.select,
+        corrections=project.corrections.for_report(),
+        voice=[project.recipe, project.base_params(), settings.train, settings.split, settings.text],
+    )
+)
+
+
+def batch_records(wildcards):
+    return [path for speaker in project.names for path in project.batch_files(speaker, "audio.json")]
+
+
+rule report_corpus:
+    input:
+        rules.text.output,
+        batch_records,
+    output:
+        RESULTS / "report.html",
+    log:
+        LOGS / "report_corpus.log",
+    params:
+        REPORT_PARAMS,
+    localrule: True
+    priority: 1  # so that it is there to look at during training
+    shell:
+        COMMAND
+
+
+# Writes the page again, with the voice.
+rule report_voice:
+    input:
+        rules.report_corpus.output,
+        rules.text.output,
+        rules.data_folder.output,
+        rules.export.output,
+        rules.evaluate.output,
+        batch_records,
+    output:
+        WORK / "reported_voice.json",
+        directory(RESULTS / "evaluation/held_out"),
+    log:
+        LOGS / "report_voice.log",
+    params:
+        REPORT_PARAMS,
+    localrule: True
+    shell:
+        COMMAND
