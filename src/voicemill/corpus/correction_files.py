@@ -18,7 +18,7 @@ FORMAT = 1
 COLUMNS = ("action", "recording", "start", "end", "value", "length")
 ACTIONS = (*get_args(Action), *(f"undo {action}" for action in get_args(Action)))
 CLIP_SECONDS = (0.5, 28)  # as for the settings under `segment`
-TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d*)?) ?s?")
+TIME = re.compile(r"(?:(?:(\d\d?):)?(\d{1,4}):)?(\d{1,8}(?:[.,]\d*)?) ?s?")
 SPREADSHEET_ERROR = re.compile(r"#(NAME\?|VALUE!|REF!|ERROR!)|Err:\d+")
 
 Key = tuple[Action, str, float, float]  # with the recording, the start and the end

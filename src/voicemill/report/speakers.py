@@ -80,6 +80,7 @@ def _clip(utterance: Utterance, recording: int, usual_likeness: float) -> dict[s
         "start": clip.start,
         "end": clip.end,
         "text": clip.text,
+        "corrected": clip.corrected,
         "audio": utterance.wav,
         "hints": hints(clip, usual_likeness),
         # In the order of the page's own list. Names would be most of the file.

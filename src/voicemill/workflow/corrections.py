@@ -1,6 +1,7 @@
 """The project's corrections, shared out so that a row makes only its own speaker stale."""
 
 from collections import defaultdict
+from pathlib import Path
 from typing import Any
 
 from voicemill.config import Settings
@@ -13,7 +14,8 @@ from voicemill.errors import VoicemillError
 class Corrections:
     def __init__(self, settings: Settings, inventory: Inventory) -> None:
         self._path = settings.corrections
-        if self._path.resolve().is_relative_to(settings.results.resolve()) and settings.results.name:
+        results = settings.results.resolve()
+        if results != Path.cwd() and self._path.resolve().is_relative_to(results):
             raise VoicemillError(
                 f"corrections: {self._path} lies in {settings.results}, which can be deleted and built "
                 "again. Keep your corrections outside it."

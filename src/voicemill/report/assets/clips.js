@@ -9,7 +9,7 @@ const MEASURED = {
   music_db: ["Held tones, against the speech", (value) => `music ${value.toFixed(0)} dB`],
   clipped_share: ["Clipped samples", (value) => value > 0 && `clipped ${(100 * value).toFixed(2)}%`],
   bandwidth_hz: ["Bandwidth", (value) => `${(value / 1000).toFixed(1)} kHz`],
-  penalty: ["All its blemishes; about 1 gets a clip dropped", (value) => `penalty ${value.toFixed(2)}`],
+  penalty: ["All its blemishes; about 1 gets a clip dropped", (value) => value > 0 && `penalty ${value.toFixed(2)}`],
 };
 const SORTS = {
   "Most doubtful first": () => 0, // as they come
@@ -72,7 +72,7 @@ function clipRow(clip, recording, move) {
     button,
     h("div", {}, text,
       h("p.facts", {}, state, clip.hints.map((hint) => h("span.hint", {}, hint)),
-        h("span", {}, `${recording.name} at ${clock(clip.start)}`),
+        h("span", { title: recording.name }, `${recording.name.split("/").at(-1)} at ${clock(clip.start)}`),
         h("span", {}, `${(clip.end - clip.start).toFixed(1)} s`), measured)),
     drop);
   button.tabIndex = -1;
@@ -91,9 +91,8 @@ function clipRow(clip, recording, move) {
   // At every key, so that saving or leaving in the middle of an edit loses nothing.
   function setText(value) {
     const earlier = own("text");
-    if (value !== clip.text || (earlier && applied.has(rowKey(earlier)))) {
-      setRow({ ...(earlier ?? newRow("text", recording, clip)), value });
-    } else if (earlier) undoRow(earlier);
+    if (value !== clip.text || clip.corrected) setRow({ ...(earlier ?? newRow("text", recording, clip)), value });
+    else if (earlier) undoRow(earlier);
     show();
   }
 
@@ -101,6 +100,11 @@ function clipRow(clip, recording, move) {
     if (own("drop")) undoRow(own("drop"));
     else setRow(newRow("drop", recording, clip));
     show();
+  }
+
+  function undo() {
+    if (own("drop")) toggleDrop();
+    else if (own("text")) setText(applied.get(rowKey(own("text")))?.value ?? clip.text);
   }
 
   function onKey(event) {
@@ -114,7 +118,7 @@ function clipRow(clip, recording, move) {
       " ": () => toggle(clip, button),
       Enter: edit, e: edit,
       d: toggleDrop, Delete: toggleDrop,
-      u: () => (own("drop") ? toggleDrop() : setText(clip.text)),
+      u: undo,
     };
     const action = actions[event.key.length === 1 ? event.key.toLowerCase() : event.key];
     if (action && !event.isComposing) event.preventDefault(), action();

@@ -36,7 +36,8 @@ function pitchChart() {
   const left = (hz) => `left:${percent(at(hz))}`;
   const ticks = [50, 75, 100, 125, 150, 200, 250, 300, 400, 600].filter((hz) => at(hz) > 0.03 && at(hz) < 0.97);
   const axis = h("div.axis", {},
-    report.lines.map((line) => h("div", {}, h("b", { style: left(line.hz) }, line.label))),
+    report.lines.map(({ hz, label }) =>
+      h("div", {}, h("b", { style: `${left(hz)};translate:-${percent(at(hz))}` }, label))),
     h("div", {}, ticks.map((hz, index) => h("span", { style: left(hz) }, index ? hz : `${hz} Hz`))));
 
   const range = ({ f0_p10_hz: p10, f0_median_hz: median, f0_p90_hz: p90 }) =>
@@ -54,10 +55,12 @@ function pitchChart() {
       range(speaker),
       h("td.figure", {}, speaker.f0_median_hz ? `${Math.round(speaker.f0_median_hz)} Hz` : "–"),
       h("td.figure", {}, duration(speaker.seconds)),
+      h("td.figure", { title: "Clips worth a listen" }, speaker.selected && speaker.flagged),
       h("td.use", {}, h("a", { href: link("recordings", speaker), "aria-label": `Recordings of ${speaker.speaker}` },
         shareBar(kindTotals([speaker])))),
       h("td.reason", {}, h("b", {}, speaker.selected ? "Selected: " : "Left out: "), speaker.reason,
         speaker.remark && h("div.warning", {}, speaker.remark)));
 
-  return table("chart", ["", "Speaker", axis, "Median", "Speech", "Recordings", "Why"], report.speakers.map(row));
+  const headings = ["", "Speaker", axis, "Median", "Speech", "To check", "Recordings", "Why"];
+  return table("chart", headings, report.speakers.map(row));
 }

@@ -3,7 +3,7 @@
 const LINE_SECONDS = 300; // a longer recording goes on in further lines
 
 function recordingsView(speaker) {
-  const { recordings } = detailsOf(speaker);
+  const { recordings, clips } = detailsOf(speaker);
   const width = Math.min(LINE_SECONDS, recordings.reduce((most, own) => Math.max(most, own.length), 1));
   const lines = recordings.flatMap((recording) =>
     Array.from({ length: Math.ceil(recording.length / width) }, (_, line) => ({ recording, from: line * width })));
@@ -25,7 +25,9 @@ function recordingsView(speaker) {
   function choose(stretch) {
     chosen = stretch;
     list.querySelectorAll(".track").forEach(drawMarks);
-    fill(panel, stretchPanel(stretch, choose)).hidden = false;
+    const clip = stretch.reason === "kept" &&
+      clips.find((own) => recordings[own.recording] === stretch.recording && own.start === stretch.start);
+    fill(panel, stretchPanel(stretch, clip, choose)).hidden = false;
   }
 
   function drawLine(line) {
@@ -48,7 +50,8 @@ function recordingsView(speaker) {
     const track = Object.assign(h("div.track", { style }, stretches, h("div.marks")), { line });
     drawMarks(track);
     return h("div.timeline", {},
-      !from && h("h3", {}, recording.name, h("small", {}, keptShare(recording))), h("time", {}, clock(from)), track);
+      !from && h("h3", {}, recording.name, h("small", {}, keptShare(recording))),
+      h("time", {}, clock(from)), track, h("time", {}, clock(from + width)));
   }
 
   const more = onDemand(list, lines, drawLine);
@@ -79,7 +82,7 @@ function keptShare({ stretches, length }) {
   return `${duration(kept)} kept of ${duration(length)}`;
 }
 
-function stretchPanel(stretch, choose) {
+function stretchPanel(stretch, clip, choose) {
   const { recording, start, end, reason } = stretch;
   const skips = skipsOver(recording, stretch);
   const act = (label, action) => h("button", { onclick: () => (action(), choose(stretch)) }, label);
@@ -91,10 +94,9 @@ function stretchPanel(stretch, choose) {
   });
   return [
     playButton(soundOf(stretch), "Play the stretch"),
-    h("div", {}, h("b", {}, reason ?? "Several stretches"),
+    h("div", {}, h("b", {}, reason ?? "Several stretches"), clip && `: ${textOf(clip, recording)}`,
       h("p.muted", {}, `${recording.name}, ${clock(start, 1)} to ${clock(end, 1)}`)),
-    reason && (kindOf(reason) === "words") && words,
-    h("span.gap"),
+    reason && kindOf(reason) === "words" && words,
     skips.length > 0 && act("Allow again", () => skips.forEach(undoRow)),
     !skips.some((row) => row.start <= start && (row.end ?? Infinity) >= end) &&
       act("Do not use this stretch", () => setRow(newRow("skip", recording, stretch))),
