@@ -17,7 +17,7 @@ function voiceView() {
   return [
     tiles([`${fixed(mean("wer"), 1)}%`, "word errors"], [fixed(mean("likeness"), 2), "likeness"],
       [scores.filter((score) => score.faults.length).length, "speakers with a fault"],
-      [number(training.steps), `steps of the ${training.recipe} recipe`],
+      [number(training.steps), `steps, ${training.recipe} recipe`],
       [duration(training.seconds), `on ${training.device}`]),
     losses.length > 0 && card("Losses",
       training.converged ? `Training ended when it no longer helped. It was best at step ${number(training.best_step)}.`
@@ -45,7 +45,7 @@ function scoreRow({ speaker, pair, faults, ...score }) {
 }
 
 function lossCurve(name, history, bestStep) {
-  const [width, height, left, bottom, edge] = [340, 170, 46, 22, 8];
+  const [width, height, left, bottom, edge] = [270, 150, 46, 22, 8];
   const series = ["train", "valid"].map((part) =>
     [part, history.map((point) => [point.step, point[part]?.[name]]).filter(([, loss]) => Number.isFinite(loss))]);
   const values = series.flatMap(([, points]) => points.map(([, loss]) => loss));
