@@ -189,6 +189,18 @@ def test_a_text_changes_its_clip_alone_and_needs_no_whisper(speaker):
     assert (result.clips[1:], result.rejected) == (others, speaker.transcript.rejected)
 
 
+def test_a_text_brings_back_a_clip_that_was_left_out(speaker):
+    spare = speaker.ranking.reserve[-1]
+    ranking = speaker.ranking.model_copy(update={"reserve": []})  # as if `rank` had dropped it
+    fix = row("text", spare, start=spare.start + 0.04, value="Keep it.")
+    listener = Listener(speaker.audio, speaker.encoder)
+    result = correct([fix], speaker.transcript, ranking, speaker.audio, pytest.fail, listener, QUOTA)
+    assert [clip.text for clip in result.clips if clip not in speaker.transcript.clips] == ["Keep it."]
+    assert [item.place for item in speaker.transcript.rejected if item not in result.rejected] == [
+        spare.place
+    ]
+
+
 def test_a_dropped_clip_is_replaced_and_checked_clips_stay_as_they_are(speaker):
     first, second, *others = speaker.transcript.clips
     once = speaker.corrected(

@@ -75,9 +75,14 @@ def correct(
         reason = objection(row) if row.reason == NOT_NEEDED else None
         rejected.append(row.model_copy(update={"reason": reason}) if reason else row)
     used = {(clip.place, clip.end) for clip in kept}
+
+    def is_kept(row: Rejection) -> bool:
+        near = written.over(row.recording, row.start or 0, row.end or 0)
+        return (row.place, row.end) in used or any(text.is_of(row) for text in near)
+
     return Clips(
         clips=sorted(kept, key=lambda clip: clip.place),
-        rejected=[row for row in rejected if (row.place, row.end) not in used],
+        rejected=[row for row in rejected if not is_kept(row)],
     )
 
 

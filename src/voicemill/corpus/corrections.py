@@ -9,7 +9,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from voicemill.corpus.records import Clip, Clips
+from voicemill.corpus.records import Clip, Clips, Rejection
 from voicemill.errors import VoicemillError
 
 Action = Literal["text", "drop", "skip"]
@@ -35,7 +35,9 @@ class Correction(BaseModel):
     def stop(self) -> float:
         return math.inf if self.end is None else self.end
 
-    def is_of(self, clip: Clip) -> bool:
+    def is_of(self, clip: Clip | Rejection) -> bool:
+        if clip.start is None or clip.end is None:
+            return False
         return max(abs(clip.start - self.start), abs(clip.end - self.stop)) <= SAME_EDGE
 
 

@@ -26,9 +26,9 @@ def speak_held_out(
             # A speaker with a single clip has none held out.
             real = min(own, key=lambda utterance: (utterance.id not in held_out, utterance.clip.doubt))
             name = f"{slug(speaker)}.wav"
-            write_wav(draft / name, voice.stream(real.text, speaker), voice.sample_rate)
+            write_wav(draft / name, voice.stream(real.clip.text, speaker), voice.sample_rate)
             synthesised = (folder / name).relative_to(results).as_posix()
             pairs[speaker] = Pair(
-                text=real.text, real=real.wav, synthesised=synthesised, held_out=real.id in held_out
+                text=real.clip.text, real=real.wav, synthesised=synthesised, held_out=real.id in held_out
             )
     return pairs
