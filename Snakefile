@@ -41,12 +41,14 @@ include: "rules/recordings.smk"
 include: "rules/speakers.smk"
 include: "rules/corpus.smk"
 include: "rules/training.smk"
+include: "rules/report.smk"
 
 
 # The targets name every file on the way. Snakemake removes a stale output when its job starts, and
 # if that job then fails, it would take the older files after it to be up to date.
 CORPUS = [
     project.intermediates,
+    rounds.uncorrected,
     rounds.to_gather,
     rounds.wav_folders,
     *rules.select_speakers.output,
@@ -63,6 +65,13 @@ rule corpus:
     localrule: True
 
 
+rule report:
+    input:
+        *CORPUS,
+        rules.report_corpus.output,
+    localrule: True
+
+
 rule voice:
     input:
         *CORPUS,
@@ -71,6 +80,8 @@ rule voice:
         rules.train.output,
         rules.export.output,
         rules.evaluate.output,
+        rules.report_corpus.output,
+        rules.report_voice.output,
     default_target: True
     localrule: True
 

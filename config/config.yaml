@@ -4,6 +4,7 @@ version: 1
 
 recordings: recordings       # holds <speaker>/**/<audio or video>; never written to
 results: results
+corrections: corrections.tsv # yours, if there is one; the files that the report saves go beside it
 language: en
 sample_rate: 22050           # or 24000
 

@@ -24,6 +24,7 @@ rule report_corpus:
         LOGS / "report_corpus.log",
     params:
         REPORT_PARAMS,
+    resources: **needs("report_corpus")
     localrule: True
     priority: 1  # so that it is there to look at during training
     shell:
@@ -46,6 +47,7 @@ rule report_voice:
         LOGS / "report_voice.log",
     params:
         REPORT_PARAMS,
+    resources: **needs("report_voice")
     localrule: True
     shell:
         COMMAND

@@ -12,7 +12,7 @@ rule rank:
     log:
         LOGS / "rank/{speaker}.log",
     params:
-        as_json(lambda w: dict(quota=settings.select.quota)),
+        as_json(lambda w: dict(quota=settings.select.quota, skips=project.corrections.skips(w.speaker))),
     resources: **needs("rank")
     shell:
         COMMAND
@@ -51,9 +51,34 @@ rule transcribe:
         COMMAND
 
 
+rule correct:
+    input:
+        project.whisper,
+        rules.fetch_speaker_encoder.output,
+        rules.rank.output,
+        rules.transcribe.output,
+        project.cleaned,
+    output:
+        WORK / "corrected/{speaker}/transcript.json",
+    log:
+        LOGS / "correct/{speaker}.log",
+    params:
+        as_json(
+            lambda w: dict(
+                corrections=project.corrections.of_clips(w.speaker),
+                quota=settings.select.quota,
+                spell_numbers=settings.text.spell_numbers,
+            )
+        ),
+    threads: lambda w: project.transcribe_threads(workflow.cores)
+    resources: **needs("correct")
+    shell:
+        COMMAND
+
+
 rule dump:
     input:
-        rules.transcribe.output,
+        lambda w: project.transcripts([project.names[w.speaker]]),
         project.cleaned,
     output:
         directory(RESULTS / "corpus/wavs/{speaker}"),

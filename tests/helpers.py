@@ -34,6 +34,7 @@ CONFIG = {
     "transcribe": {"model": "openai/whisper-tiny"},
     "train": {"espnet_config": "small.yaml"},
 }
+REPORT_JOBS = ("report_corpus", "report_voice")
 SMALL_WARM = {"tts_conf": {"channels": 128, "blocks": 2}}
 ESPNET = {"recipe": "espnet", "max_minutes": 0.02, "batch_size": 2, "espnet_config": "vits.yaml"}
 # The real VITS, with few channels.

@@ -9,7 +9,7 @@ import pytest
 import soundfile as sf
 import torch
 from espnet2.bin.tts_inference import Text2Speech
-from helpers import ESPNET, jobs_run
+from helpers import ESPNET, REPORT_JOBS, jobs_run
 
 from voicemill import VoicemillError
 from voicemill.config_files import load_settings
@@ -93,7 +93,7 @@ def test_an_interrupted_run_goes_on_to_a_raised_limit(project):
     project.configure(train={"max_minutes": stopped["seconds"] / 60 + 0.02, "batch_size": 3})
     output = project.run()
     assert f"from step {stopped['steps']}," in output
-    assert jobs_run(output) == {"train", "export", "evaluate", "voice"}
+    assert jobs_run(output) == {"train", "export", "evaluate", "voice", *REPORT_JOBS}
     last = project.json("voice/training.json")
     assert (last["run"], last["batch_size"]) == (first["run"], 3)
     assert last["steps"] > stopped["steps"] >= first["steps"]

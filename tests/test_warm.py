@@ -7,7 +7,7 @@ import pytest
 import soundfile as sf
 import soxr
 import torch
-from helpers import jobs_run, write_speaker
+from helpers import REPORT_JOBS, jobs_run, write_speaker
 
 from voicemill import Voice
 from voicemill.audio.pitch import tracked_f0
@@ -129,7 +129,7 @@ def test_an_earlier_voice_is_a_base(project):
     shutil.copytree(project.results / "voice", project.folder / "earlier")
     project.configure(train={"base": "earlier"})
     output = project.run()
-    assert jobs_run(output) == {"fetch_base", "train", "export", "evaluate", "voice"}
+    assert jobs_run(output) == {"fetch_base", "train", "export", "evaluate", "voice", *REPORT_JOBS}
     assert project.json("voice/training.json")["steps"] < 100
     assert_good(project, ["007", "john"])
     assert project.json("voice/voice.onnx.json")["voicemill"]["base"]["name"] == "en_US-john-medium"

@@ -10,7 +10,7 @@ from helpers import Project, write_speaker
 STAGES = [
     *("fetch_whisper", "fetch_speaker_encoder", "clean", "segment", "rank", "pitch", "select_speakers"),
     *("transcribe", "confirm_speakers", "dump", "gather", "text", "tables", "data_folder"),
-    *("fetch_base", "key_check", "train", "export", "evaluate"),
+    *("fetch_base", "key_check", "train", "export", "evaluate", "report_corpus", "report_voice"),
 ]
 
 

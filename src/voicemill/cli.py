@@ -18,7 +18,7 @@ def _parser() -> argparse.ArgumentParser:
     commands.add_parser("init", help="write a commented config.yaml here").set_defaults(action=_init)
 
     commands.add_parser(
-        "run", help="run the workflow here; takes a target such as corpus or vits2, and Snakemake's arguments"
+        "run", help="run the workflow here; takes a target such as report or vits2, and Snakemake's arguments"
     )
 
     redo = commands.add_parser("redo", help="rebuild one speaker's segments and what depends on them")
@@ -63,7 +63,7 @@ def _init(args: argparse.Namespace) -> None:
     if config.exists():
         raise VoicemillError(f"{config} is already there, and stays as it is.")
     config.write_bytes(DEFAULT_CONFIG.read_bytes())
-    print(f"Wrote {config}. Put each speaker's files in recordings/<speaker>/, then: voicemill run corpus")
+    print(f"Wrote {config}. Put each speaker's files in recordings/<speaker>/, then: voicemill run report")
 
 
 def _run(arguments: list[str]) -> None:

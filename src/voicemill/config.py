@@ -141,6 +141,7 @@ class Settings(SpeakerSettings):
     version: int
     recordings: UserPath
     results: UserPath
+    corrections: UserPath
     language: Literal["en"]
     sample_rate: Literal[22050, 24000]
     select: SelectSettings

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
 import yaml
 
 from voicemill.errors import VoicemillError
+from voicemill.text_files import read_user_text
 
 
 class _SettingsLoader(yaml.SafeLoader):
@@ -43,12 +43,7 @@ def read_settings_file(path: Path) -> dict[str, Any]:
 
 def read_mapping(path: Path, loader: type[yaml.SafeLoader] = yaml.SafeLoader) -> dict[str, Any]:
     try:
-        text = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-        if text is None:
-            raise VoicemillError(f"{path} is not text that Voicemill can decode. Save it as UTF-8.")
-        values = yaml.load(str(text), loader) or {}
-    except OSError as error:
-        raise VoicemillError(f"Cannot read {path}: {error.strerror}.") from None
+        values = yaml.load(read_user_text(path), loader) or {}
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise VoicemillError(f"{path}{line} is not valid YAML: {error.problem}.") from None

@@ -63,4 +63,5 @@ def finish(project: Project, workflow: Any) -> None:
 
         corpus = Corpus.load(project.corpus_file)
         project.prune(verdict.speaker for verdict in corpus.verdicts if verdict.selected)
-        print(f"\n{summarize(project, corpus, 'evaluate' in rules)}\n", file=sys.stderr)
+        summary = summarize(project, corpus, "evaluate" in rules, "report_corpus" in rules)
+        print(f"\n{summary}\n", file=sys.stderr)

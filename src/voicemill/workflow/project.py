@@ -18,6 +18,7 @@ from voicemill.paths import NVIDIA_DEVICE
 from voicemill.training.base import base_of
 from voicemill.training.recipe import load_recipe
 from voicemill.training.records import CONFIG
+from voicemill.workflow.corrections import Corrections
 from voicemill.workflow.results_folder import check_results
 
 SAMPLE_BYTES = 1 << 20
@@ -49,6 +50,7 @@ class Project:
         self.inventory = Inventory(settings.recordings)
         check_results(results, self.inventory.places)
         self.names = {slug(name): name for name in self.inventory.speakers}
+        self.corrections = Corrections(settings, self.inventory)
         self.recipe = load_recipe(settings.train, settings.sample_rate)
         self.base = base_of(settings.train, results)
         select = settings.select
@@ -91,6 +93,16 @@ class Project:
         folders = self.names if speakers is None else map(slug, speakers)
         return [self.work / "speakers" / folder / name for folder in folders]
 
+    def transcripts(self, speakers: Iterable[str]) -> list[Path]:
+        """Only a speaker whose clips have corrections goes through the rule `correct`."""
+        return [
+            self.work
+            / ("corrected" if self.corrections.of_clips(own) else "speakers")
+            / own
+            / "transcript.json"
+            for own in map(slug, speakers)
+        ]
+
     def intermediates(self, wildcards: Any) -> list[Path]:
         """All that is made for every speaker, selected or not."""
         names = ("audio.flac", "audio.json", "clips.json")
@@ -128,6 +140,7 @@ class Project:
         wanted = {
             self.work / "whisper": set(self.whisper_models.values()),
             self.work / "speakers": set(self.names),
+            self.work / "corrected": set(filter(self.corrections.of_clips, self.names)),
             self.work / "recordings": set(self.names),
             **{self.work / "recordings" / folder: set(batches) for folder, batches in self.batches.items()},
         }

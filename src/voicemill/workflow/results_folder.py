@@ -13,7 +13,7 @@ from voicemill.training.records import MODEL
 from voicemill.training.speaker_ids import RECORD, restore_ids
 
 MARKER = "voicemill.txt"
-WRITTEN = ("work", "corpus", "espnet", "training", "voice", "evaluation", "logs")
+WRITTEN = ("work", "corpus", "espnet", "training", "voice", "evaluation", "logs", "report.html")
 
 
 def check_results(results: Path, recordings: Iterable[Path]) -> None:
@@ -24,7 +24,7 @@ def check_results(results: Path, recordings: Iterable[Path]) -> None:
         raise VoicemillError(f"results: {results} is a file, not a folder.")
     check_apart(results, WRITTEN, recordings)
     if not (results / MARKER).exists() and (
-        taken := [name for name in WRITTEN if any((results / name).glob("*"))]
+        taken := [name for name in WRITTEN if (results / name).is_file() or any((results / name).glob("*"))]
     ):
         raise VoicemillError(
             f"{results / taken[0]} holds files that Voicemill would replace, and {results / MARKER} is not "

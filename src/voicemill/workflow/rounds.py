@@ -39,7 +39,7 @@ class Rounds:
     def to_confirm(self, wildcards: Any) -> list[Path]:
         before = int(wildcards.round) - 1
         speakers = self._transcribed(self._selection(before))
-        return [self._table(before), *self._project.speaker_files("transcript.json", speakers)]
+        return [self._table(before), *self._project.transcripts(speakers)]
 
     def _last(self) -> tuple[int, Selection | None]:
         for number in count(1):
@@ -53,9 +53,12 @@ class Rounds:
         transcribed = self._transcribed(selection)
         return [
             self._table(number),
-            *self._project.speaker_files("transcript.json", transcribed),
+            *self._project.transcripts(transcribed),
             *self._project.speaker_files("dump.json", selection.selected if selection else transcribed),
         ]
+
+    def uncorrected(self, wildcards: Any) -> list[Path]:
+        return self._project.speaker_files("transcript.json", self._transcribed(self._last()[1]))
 
     def wav_folders(self, wildcards: Any) -> list[Path]:
         _, selection = self._last()

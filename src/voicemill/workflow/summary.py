@@ -14,11 +14,14 @@ from voicemill.training.speaker_ids import load_ids
 from voicemill.workflow.project import Project
 
 
-def summarize(project: Project, corpus: Corpus, with_voice: bool) -> str:
+def summarize(project: Project, corpus: Corpus, with_voice: bool, with_report: bool) -> str:
     lines = _corpus_lines(project, corpus)
+    if with_report:
+        lines.append(f"Report: {(project.results / 'report.html').absolute().as_uri()}")
     voice = project.results / "voice"
     if not with_voice:
-        return "\n".join([*lines, "Next: run again without a target, to train the voice."])
+        look = "check the clips in it" if with_report else "run the target report, to check the clips"
+        return "\n".join([*lines, f"Next: {look}. Then run again without a target, to train the voice."])
     training = Progress.load(voice / "training.json")
     lines.append(
         f"Voice: {voice}, after {count(training.steps, 'step')} in {training.seconds / 60:.1f} minutes "
@@ -77,6 +80,8 @@ def _corpus_lines(project: Project, corpus: Corpus) -> list[str]:
     )
     if shared := _in_several_folders(project, corpus):
         lines.append(f"Check whose voice these hold; each is used under several speakers: {some(shared, 5)}.")
+    if corrections := project.corrections.rows:
+        lines.append(f"Corrections: {len(corrections)}, from {some(project.corrections.files, 3)}.")
     lines.append(f"Rejected: {count(causes.total(), 'file')}{details}.")
     lines.append(f"Tables: utterances.tsv, speakers.tsv and rejected.tsv in {project.results / 'corpus'}.")
     return lines
