@@ -56,8 +56,8 @@ def built(tmp_path_factory, john, linda):
     project = Project.create(tmp_path_factory.mktemp("built") / "my project")
     recordings = project.folder / "recordings"
     write_speaker(recordings / "john", {"a.mp3": john[:5], "a.wav": john[5:10]})
-    write_speaker(recordings / "007", {"-é 'x' $1 {y}.flac": linda[10:20]})
-    write_speaker(recordings / "NA", {"short.wav": linda[20:22]})
+    write_speaker(recordings / "007", {"-é 'x' $1 {y}.flac": linda[10:]})
+    write_speaker(recordings / "NA", {"short.wav": linda[8:10]})
     (recordings / "john" / "empty.mp3").touch()
     (recordings / "john" / "page.mp3").write_text("<html>Not found</html>")
     (recordings / "john" / ".DS_Store").write_text("x")

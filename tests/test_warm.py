@@ -1,4 +1,4 @@
-"""The warm recipe, through the workflow. The built project's speakers have under 40 s of speech each."""
+"""The warm recipe, through the workflow."""
 
 import shutil
 
@@ -90,7 +90,7 @@ def test_only_a_yes_or_no_question_ends_high(voice, speaker):
 
 
 def test_each_speaker_keeps_their_pace(project, linda):
-    slow = [soxr.resample(sentence, 1, 1.15) for sentence in linda[6:20]]  # slower, and deeper
+    slow = [soxr.resample(sentence, 1, 1.15) for sentence in linda[:20]]  # slower, and deeper
     write_speaker(project.folder / "recordings" / "slow", {"a.wav": slow})
     first, before = project.json("voice/training.json"), scores(project)
     project.run()

@@ -17,6 +17,7 @@ GROUPS = {
     "rank": "speakers",
     "pitch": "speakers",
     "transcribe": "transcripts",
+    "correct": "transcripts",
     "export": "voice",
     "evaluate": "voice",
 }

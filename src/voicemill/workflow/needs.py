@@ -39,11 +39,13 @@ NEEDS = {
     "rank": Need(1000, 4, 0.5, "speaker"),
     "pitch": Need(500, 0, 5, "kept"),
     "transcribe": Need(1800, 10, 240, "kept", with_whisper=True),
+    "correct": Need(1800, 10, 60, "kept", with_whisper=True),
     "dump": Need(400, 0, 2, "kept"),
     "train": Need(8000, 20, 20),
     "export": Need(3000),
     "export_vits2": Need(3000, 20, 2),
     "evaluate": Need(1800, 0, 60, with_whisper=True),
+    "report_voice": Need(1000, 20, 2),
 }
 WHISPER_MB_PER_MB = 6
 ESPNET_FACTOR = 2  # of training's memory
