@@ -100,7 +100,10 @@ def test_no_rows_are_no_corrections(tmp_path, content):
         ("action recording start end\ndrop 007/1.wav 1 2", "Separate the cells with tabs"),
         ("action\tstart\tstart\n", "column start twice"),
         (HEADER + "\ndorp\t007/1.wav\t1\t2", "line 3: the action 'dorp'"),
-        (HEADER + 'text\t007/1.wav\t1\t4\t"Come in\ndorp\t007/1.wav\t5\t8', "line 2 has more cells"),
+        (HEADER + 'text\t007/1.wav\t1\t4\t"Come in\ndorp\t007/1.wav\t5\t8', "line 3: the action 'dorp'"),
+        (HEADER + 'text\t007/1.wav\t1\t4\tHe said, "go on\nchecked up to here', "line 3: the action"),
+        ("action\trecording\tfrom\tto\nskip\t007/1.wav\t1\t2", "no column named start"),
+        ("action,recording,start,end,value,note\ntext,007/1.wav,1,4,Yes, sir.", "holds ',' in double quotes"),
         (HEADER + "skip\t007/1.wave", "line 2: there is no recording.*Did you mean 007/1.wav"),
         (HEADER + "drop\t007/1.wav\t1", "needs the clip's `start` and `end`"),
         (HEADER + "drop\t007/1.wav\t01. Mai\t9", "'01. Mai' is not a time"),
@@ -121,8 +124,8 @@ def test_a_mistake_is_named(tmp_path, content, message):
 
 def test_saved_files_follow_the_users_own(tmp_path):
     files = {
-        "corrections.tsv.txt": "text\t007/1.wav\t1\t4\tOld.\ndrop\t007/1.wav\t5\t8\ndrop\t007/1.wav\t9\t12",
-        "corrections-20270101-090000000.tsv": "text\t007/1.wav\t1\t4\tNew.\nundo drop\t007/1.wav\t5\t8",
+        "Corrections.tsv.txt": "text\t007/1.wav\t1\t4\tOld.\ndrop\t007/1.wav\t5\t8\ndrop\t007/1.wav\t9\t12",
+        "corrections-20270101-090000000.tsv": "text\t007/1.wav\t1\t4\tNew.\nundo drop\t007/1.wav\t5.04\t8",
         "corrections-20270102-090000000 (1).csv": "text\t007/1.wav\t1.000s\t4.000s\tNewest.",
         "corrections - Copy.tsv": "skip\t007/1.wav",
         "corrections.tsv.bak": "skip\t007/1.wav",
@@ -130,6 +133,9 @@ def test_saved_files_follow_the_users_own(tmp_path):
     for name, rows in files.items():
         (tmp_path / name).write_text(HEADER + rows)
     assert read(tmp_path) == [("text", "007/1.wav", 1, 4, "Newest."), ("drop", "007/1.wav", 9, 12, "")]
+    (tmp_path / "corrections-20270101-090000000.csv").touch()
+    with pytest.raises(VoicemillError, match="two versions of one file"):
+        read(tmp_path)
     (tmp_path / "corrections.xlsx").touch()
     with pytest.raises(VoicemillError, match="cannot read the workbook"):
         read(tmp_path)

@@ -90,6 +90,7 @@ def vits2(results, utterances, vocabulary=None, rate=RATE):
         ('"Little button."', '" l ˈɪ ɾ əl _ b ˈʌ ʔ n̩ . "'),
         ("along finally", "ɐ l ˈɔ ŋ _ f ˈaɪ n əl i"),
         ("fire - being", "f ˈaɪɚ _ b ˈiː ɪ ŋ"),
+        ("U.S.", "j ˌuː ˈɛ s ."),
         (" ", ""),
     ],
 )

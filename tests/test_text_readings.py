@@ -10,6 +10,8 @@ READINGS = """
 We sold 1234 chairs in 1234 | We sold one thousand two hundred thirty-four chairs in twelve thirty-four
 the 2018 results, class of '04 | the twenty eighteen results, class of oh four
 in her 40s, after 40s, 100s more | in her forties, after forty seconds, hundreds more
+3 × 10^8 m/s | three times ten to the power of eight meters per second
+resting 90s, Queen Mary I ruled | resting ninety seconds, Queen Mary the first ruled
 the mid-1970s | the mid-nineteen seventies
 30k rows, 1.2M views, seat 12B | thirty thousand rows, one point two million views, seat twelve B
 a 4K screen, a 5k run | a four K screen, a five k run

@@ -1,15 +1,16 @@
 """Reading the corrections: the user's own file, then those that the report saved beside it."""
 
 import difflib
-import glob
 import re
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping
+from functools import partial
 from itertools import pairwise
+from math import isclose
 from pathlib import Path
 from typing import get_args
 
-from voicemill.corpus.corrections import SILENT_EDGES, Action, Correction
+from voicemill.corpus.corrections import SAME_EDGE, SILENT_EDGES, Action, Correction
 from voicemill.corpus.sheets import read_sheet
 from voicemill.errors import VoicemillError, check_format
 from voicemill.text.normalize import is_speakable
@@ -26,8 +27,9 @@ Key = tuple[Action, str, float, float]  # with the recording, the start and the 
 
 def find_files(path: Path) -> list[Path]:
     """`corrections.tsv`, then `corrections-<date and time>.tsv`, under any name that saving gives them."""
-    name = re.compile(rf"{re.escape(path.stem)}(-\d{{8}}-\d{{6,9}})?( ?\(\d+\))?(\.\w+)*")
-    beside = (file for file in path.parent.glob(f"{glob.escape(path.stem)}*") if name.fullmatch(file.name))
+    copy = r"( ?\(\d+\))?(\.\w+)*"
+    name = re.compile(rf"(?i){re.escape(path.stem)}(-\d{{8}}-\d{{6,9}}(-\d+| copy| - Copy)?)?{copy}")
+    beside = (file for file in path.parent.glob("*") if name.fullmatch(file.name))
     found = []
     for file in beside:
         if file.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
@@ -37,7 +39,11 @@ def find_files(path: Path) -> list[Path]:
             )
         if file == path or file.suffix.lower() in (".tsv", ".csv", ".txt"):
             found.append(file)
-    return sorted(found, key=lambda file: (file.name.removeprefix(path.stem).split(".")[0], file.name))
+    dated = sorted((file.name[len(path.stem) :].split(".")[0], file) for file in found)
+    for (date, first), (next_date, second) in pairwise(dated):
+        if date == next_date:  # as when a spreadsheet has saved one as CSV
+            raise VoicemillError(f"{first} and {second} are two versions of one file. Move one elsewhere.")
+    return [file for _, file in dated]
 
 
 def read_corrections(files: Collection[Path], recordings: Collection[str]) -> list[Correction]:
@@ -51,7 +57,9 @@ def read_corrections(files: Collection[Path], recordings: Collection[str]) -> li
                 raise VoicemillError(f"{row.source} contradicts {own[key][1].source}. Remove one of them.")
             own[key] = is_undo, row
         for key, (is_undo, row) in own.items():
-            rows.pop(key, None)
+            if not rows.pop(key, None) and is_undo:
+                for near in [old for old in rows if _is_near(old, key)]:
+                    del rows[near]
             if not is_undo:
                 rows[key] = row
     if rows:
@@ -65,8 +73,12 @@ def read_corrections(files: Collection[Path], recordings: Collection[str]) -> li
     return corrections
 
 
+def _is_near(first: Key, second: Key) -> bool:
+    return first[:2] == second[:2] and all(map(partial(isclose, abs_tol=SAME_EDGE), first[2:], second[2:]))
+
+
 def _read(path: Path) -> Iterator[tuple[bool, Correction]]:
-    rows = list(read_sheet(path, "action", ("format", *ACTIONS)))
+    rows = list(read_sheet(path, COLUMNS[:4], ("format", *ACTIONS)))
     # The version is a row, so that it is found wherever sorting has put it.
     for _, cells in rows:
         if cells.get("action", "").lower() == "format":
@@ -111,7 +123,7 @@ def _seconds(cell: str, source: str) -> float | None:
     if not cell:
         return None
     if not (found := TIME.fullmatch(cell)):
-        raise VoicemillError(f"{source}: {cell!r} is not a time. Write 83.5, 83.5s or 0:01:23.5.")
+        raise VoicemillError(f"{source}: {cell!r} is not a time. Write 83.5, 83.5s or 0:01:23.")
     hours, minutes, seconds = (float(part.replace(",", ".")) for part in found.groups("0"))
     return round(3600 * hours + 60 * minutes + seconds, 3)
 

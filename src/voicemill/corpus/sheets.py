@@ -14,12 +14,15 @@ MOST_BYTES = 50_000_000
 GUARD = re.compile(r"^'(?='*[=+@-])")
 
 
-def read_sheet(path: Path, key: str, keys: Sequence[str]) -> Iterator[tuple[int, dict[str, str]]]:
-    """The line number and the cells of each row. The header is the first line with the column `key`.
+def read_sheet(
+    path: Path, columns: Sequence[str], keys: Sequence[str]
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """The line number and the cells of each row. The header is the first line with `columns[0]`.
 
     `keys` are what that column holds. They tell a new row from the next line of a cell, so that an
     unclosed quote cannot swallow rows.
     """
+    key = columns[0]
     if path.stat().st_size > MOST_BYTES:
         raise VoicemillError(f"{path} has over {MOST_BYTES // 10**6} MB, and is too large to be this table.")
     if not (text := read_user_text(path)).strip():
@@ -36,6 +39,8 @@ def read_sheet(path: Path, key: str, keys: Sequence[str]) -> Iterator[tuple[int,
         raise _no_header(path, key)
     if twice := [name for name in header if name and header.count(name) > 1]:
         raise VoicemillError(f"{path} has the column {twice[0]} twice. Remove or rename one.")
+    if missing := [name for name in columns if name not in header]:
+        raise VoicemillError(f"{path} has no column named {missing[0]}. It needs {', '.join(columns)}.")
 
     rows: list[tuple[int, list[str]]] = []
     is_open = False
@@ -45,16 +50,28 @@ def read_sheet(path: Path, key: str, keys: Sequence[str]) -> Iterator[tuple[int,
             is_open = False
         rows[-1][1].append(line)
         is_open ^= line.count('"') % 2 == 1
-    for number, parts in rows:
-        cells = _cells("\n".join(parts).rstrip("\n"), separator)
-        if any(cell.strip() for cell in cells[len(header) :]):
+    for number, text in (row for first, parts in rows for row in _joined(first, parts, separator)):
+        cells = _cells(text, separator)
+        # A space after only some of the commas shows that those belong to a sentence.
+        spaced = [cell.startswith(" ") for cell in cells[1:] if cell.strip() and separator != "\t"]
+        if any(cell.strip() for cell in cells[len(header) :]) or (any(spaced) and not spaced[0]):
             raise VoicemillError(
-                f"{path}, line {number} has more cells than the header. "
+                f"{path}, line {number} has more cells than it should. "
                 f"Put a cell that holds {separator!r} in double quotes, and close each quote."
             )
         row = {name: GUARD.sub("", cell.strip()) for name, cell in zip(header, cells, strict=False)}
         if any(row.values()):
             yield number, row
+
+
+def _joined(first: int, lines: list[str], separator: str) -> list[tuple[int, str]]:
+    """One row if a quoted cell runs over these lines, and else one for each."""
+    text = "\n".join(lines).rstrip("\n")
+    try:
+        next(csv.reader([text], delimiter=separator, strict=True), None)
+    except csv.Error:
+        return list(enumerate(lines, first))
+    return [(first, text)]
 
 
 def _cells(line: str, separator: str) -> list[str]:

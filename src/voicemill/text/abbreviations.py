@@ -35,7 +35,7 @@ _ANYWHERE = table(
     Jr = Junior; Sr = Senior
     Inc. = Incorporated; Ltd = Limited; Corp. = Corporation; Co. = Company; Bros = Brothers; Ph.D = PhD
     WWI = World War One; WWII = World War Two; Ctrl = Control; Cmd = Command; Esc = Escape
-    YoY = year over year; IDs = I.D's"""
+    YoY = year over year; IDs = I.D's; psi PSI = P.S.I; RAM = ram"""
 )
 _ANYWHERE |= {written.capitalize(): said for written, said in _ANYWHERE.items() if written.islower()}
 # eSpeak spells most capitals that are said as letters, but takes these for words.

@@ -92,6 +92,7 @@ def _times(match: Match) -> str | None:
 RULES: list[Rule] = [
     (r"[¼-¾⅐-⅞]", _vulgar),
     (r"(?<=[0-9])e(?:\+|(-))0?([0-9]{1,3})\b", r" times ten^\1\2"),
+    (r"\^-?[0-9]+", _power),
     (r"\b24/7/365\b", "24 7 365"),
     (r"(?<![\w/])([0-9]{1,2})-(?=[1-7]/[2348]\b)", r"\1 "),  # 1-1/2 cups
     (
@@ -113,4 +114,4 @@ RULES: list[Rule] = [
     (rf"{START}([0-9])' ?([0-9]{{1,2}})(?:\"|''|(?![\w']))", r"\1 foot \2"),
 ]
 # These come after the units, of which some are squared.
-POWERS: list[Rule] = [(r"[²³¹⁰⁴-⁹]+|\^-?[0-9]+", _power)]
+POWERS: list[Rule] = [(r"[²³¹⁰⁴-⁹]+", _power)]

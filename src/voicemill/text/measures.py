@@ -38,7 +38,10 @@ _PER = "second|minute|hour|day|night|week|month|year|person|user|seat|share|unit
 UNIT = any_of(unit for unit in _UNITS if unit.isalpha() and unit != "in")
 NAMED = r"(?i:\b(?:seats?|gate|row|room|apartment|unit|figure))"  # what follows is a name, such as 12B
 _FRACTION = r"(?:half an?|of an?|and an? (?:half|third|quarter|eighth)|(?:third|quarter|eighth)s?|one half)"
-_BEFORE_SECONDS = r"(?i:\b(?:for|in|after|every|about|under|within|takes?|took|wait|is|of|to|minutes?)) "
+_BEFORE_SECONDS = (
+    r"(?i:\b(?:for|in|after|every|about|under|within|takes?|took|wait|is|of|to|minutes?"
+    r"|rest(?:ing)?|hold|lasts?)) "
+)
 _COUNTED = rf"[0-9]|[a-z]s|/(?:{_PER}|{UNIT})|dollar|cent|pound|euro|yen|meter|gram|mile|byte|user|seat"
 
 

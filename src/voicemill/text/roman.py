@@ -19,6 +19,7 @@ def _roman(match: Match) -> str | None:
     if match[0] == "I" and not follows(match, r"World War |\w (?:Part|Phase|Type|Chapter|Act) "):
         # The pronoun has a verb after it.
         is_numeral = precedes(match, r"[.,:;)]|$| (?:of|is|has)\b")
+        is_numeral |= follows(match, r"\b(?:King|Queen|Pope|Emperor) \w+ ")
         if not (is_numeral and follows(match, rf"(?=[A-Z])(?:{_NUMBERED}|{_RULERS})")):
             return None
     if match[0] == "X" and follows(match, r"(?i:type|mark|class|level|book) "):

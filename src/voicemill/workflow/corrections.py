@@ -1,5 +1,6 @@
 """The project's corrections, shared out so that a row makes only its own speaker stale."""
 
+import glob
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,8 @@ class Corrections:
         if self._path.is_dir():
             raise VoicemillError(f"corrections: {self._path} is a folder. Name a file, such as one in it.")
         self.files = find_files(self._path)
+        named = self._path.parent.glob(f"{glob.escape(self._path.stem)}*.[tc]sv")
+        self.unread = sorted(set(named) - set(self.files))
         owners = {
             printable(path): speaker
             for speaker, paths in (inventory.speakers.items() if self.files else ())

@@ -82,6 +82,10 @@ def _corpus_lines(project: Project, corpus: Corpus) -> list[str]:
         lines.append(f"Check whose voice these hold; each is used under several speakers: {some(shared, 5)}.")
     if corrections := project.corrections.rows:
         lines.append(f"Corrections: {len(corrections)}, from {some(project.corrections.files, 3)}.")
+    if unread := project.corrections.unread:
+        lines.append(
+            f"Not read as corrections, since their names are not the expected ones: {some(unread, 3)}."
+        )
     lines.append(f"Rejected: {count(causes.total(), 'file')}{details}.")
     lines.append(f"Tables: utterances.tsv, speakers.tsv and rejected.tsv in {project.results / 'corpus'}.")
     return lines

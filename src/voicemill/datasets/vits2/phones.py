@@ -22,7 +22,8 @@ VOWELS = (
 )
 CONSONANTS = "p b t d k ɡ ɡʲ ʔ ɾ tʃ dʒ f v θ ð s z ʃ ʒ h m n nʲ ŋ l ɹ r w j x ç ɬ"
 
-_PIECE = re.compile(rf"[^\s{PUNCTUATION}]+|.", re.DOTALL)
+# The dots of A.P.R only make eSpeak spell it.
+_PIECE = re.compile(rf"(?:[A-Z]\.(?=[A-Z]\b))*[^\s{PUNCTUATION}]+|.", re.DOTALL)
 _VOWEL = f"[{STRESSES}əɚɐᵻɪiɛeæaʌɑɔoʊuɜ]"
 # Piper's eSpeak does not say where a phone ends.
 _PHONE = re.compile(
