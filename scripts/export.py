@@ -1,3 +1,4 @@
+from voicemill.config import TextSettings
 from voicemill.corpus.records import Corpus
 from voicemill.export.voice_folder import write_voice
 from voicemill.training.base import RECORD, Base
@@ -9,4 +10,5 @@ def main(job: Job) -> None:
     progress = Progress.load(job.only("trained.json"))
     verdicts = Corpus.load(job.only("corpus.json")).verdicts
     credit = next((Base.load(base / RECORD).credit for base in job.inputs("base")), None)
-    write_voice(progress, credit, job.results, verdicts, job.params["spell_numbers"], job.output[0].parent)
+    text = TextSettings(**job.params["text"])
+    write_voice(progress, credit, job.results, verdicts, text, job.output[0].parent)

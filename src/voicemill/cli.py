@@ -3,9 +3,11 @@
 import argparse
 import sys
 from pathlib import Path
+from typing import Any
 
 from voicemill.errors import VoicemillError
 from voicemill.paths import DEFAULT_CONFIG
+from voicemill.speech.arguments import say_arguments, serve_arguments
 from voicemill.workflow.launch import become_snakemake
 
 
@@ -26,12 +28,10 @@ def _parser() -> argparse.ArgumentParser:
     redo.add_argument("arguments", nargs=argparse.REMAINDER, help="for Snakemake")
     redo.set_defaults(action=_redo)
 
-    say = commands.add_parser("say", help="speak a text into a WAV file")
-    say.add_argument("text")
-    say.add_argument("--voice", type=Path, default=Path("results/voice"), help="default: %(default)s")
-    say.add_argument("--speaker", required=True, help="a name, or else an id")
-    say.add_argument("-o", "--output", type=Path, required=True, metavar="FILE")
-    say.set_defaults(action=_say)
+    say_arguments(commands.add_parser("say", help="speak a text, to a file or stdout")).set_defaults(
+        action=_say
+    )
+    serve_arguments(commands.add_parser("serve", help="speak over HTTP")).set_defaults(action=_serve)
 
     normalize = commands.add_parser("normalize", help="print each line of stdin as the words that are spoken")
     normalize.add_argument("--voice", type=Path, help="use this voice's pronunciations and text settings")
@@ -80,14 +80,20 @@ def _redo(args: argparse.Namespace) -> None:
     become_snakemake(redo_arguments(args.speaker, args.arguments))
 
 
-def _say(args: argparse.Namespace) -> None:
-    from voicemill.speech.voice import Voice
-    from voicemill.speech.wav_file import write_wav
+def _options(args: argparse.Namespace) -> dict[str, Any]:
+    return {name: value for name, value in vars(args).items() if name != "action"}
 
-    if args.output.suffix.lower() != ".wav":
-        raise VoicemillError(f"The output is a WAV file, so its name must end in .wav, unlike {args.output}.")
-    voice = Voice.load(args.voice)
-    write_wav(args.output, voice.stream(args.text, args.speaker), voice.sample_rate)
+
+def _say(args: argparse.Namespace) -> None:
+    from voicemill.speech.say import say
+
+    say(**_options(args))
+
+
+def _serve(args: argparse.Namespace) -> None:
+    from voicemill.speech.service.server import serve
+
+    serve(**_options(args))
 
 
 def _normalize(args: argparse.Namespace) -> None:

@@ -5,10 +5,12 @@ from pathlib import Path
 
 import torch
 
+from voicemill.config import TextSettings
 from voicemill.corpus.records import Verdict
-from voicemill.export.onnx_model import export_onnx
+from voicemill.export.loudness import even_gains
+from voicemill.export.onnx_model import export_onnx, export_stages
 from voicemill.files import remove, whole, write_json
-from voicemill.speech.voice import CONFIG, FORMAT, MODEL, WEIGHTS
+from voicemill.speech.folder import CONFIG, FORMAT, MODEL, STAGES, WEIGHTS
 from voicemill.training.base import Credit
 from voicemill.training.records import Progress
 from voicemill.training.speaker_ids import load_ids
@@ -19,7 +21,7 @@ def write_voice(
     base: Credit | None,
     results: Path,
     verdicts: Sequence[Verdict],
-    spell_numbers: bool,
+    text: TextSettings,
     folder: Path,
 ) -> None:
     if progress.recipe == "warm":
@@ -28,16 +30,18 @@ def write_voice(
         from voicemill.export.espnet_model import load_trained
     model = load_trained(results / progress.run)
     export_onnx(model.model, folder / MODEL)
+    export_stages(model, folder / STAGES)
     remove(folder / WEIGHTS)
     if model.lasting_weights:
         with whole(folder / WEIGHTS) as draft:
             torch.save({name: values.detach() for name, values in model.lasting_weights.items()}, draft)
     ids = load_ids(results)
     selected = {verdict.speaker for verdict in verdicts if verdict.selected}
+    speakers = {name: number for name, number in ids.items() if name in selected}
     reasons = dict.fromkeys(ids, "their recordings were removed") | {v.speaker: v.reason for v in verdicts}
     config = {
         "audio": {"sample_rate": model.sample_rate},
-        "hop_length": model.hop_length,
+        "hop_length": model.layout.hop,
         "espeak": {"voice": model.espeak_voice},
         "language": {"code": "en_US"},
         "inference": model.scales,
@@ -45,12 +49,14 @@ def write_voice(
         "num_symbols": max(max(ids) for ids in model.id_map.values()) + 1,
         "phoneme_id_map": model.id_map,
         "num_speakers": model.speaker_rows,
-        "speaker_id_map": {name: number for name, number in ids.items() if name in selected},
+        "speaker_id_map": speakers,
         "default_speaker_id": min(ids[name] for name in selected),
         "voicemill": {
             "format": FORMAT,
             "base": base and base.model_dump(),
-            "spell_numbers": spell_numbers,
+            "spell_numbers": text.spell_numbers,
+            "pronunciations": text.pronunciations,
+            "gains": even_gains(model, folder / STAGES, speakers),
             "not_selected": {
                 name: {"id": ids.get(name), "reason": reason}
                 for name, reason in reasons.items()

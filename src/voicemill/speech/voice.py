@@ -1,91 +1,118 @@
 """Text and a speaker in, a waveform out."""
 
+import itertools
 import json
 import os
-import textwrap
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-import onnxruntime
 
-from voicemill.audio.levels import Samples, guard_peak
+from voicemill.audio.levels import Samples
 from voicemill.errors import VoicemillError, check_format
-from voicemill.text.normalize import is_speakable, normalize
-from voicemill.text.phonemes import sentences, token_ids
+from voicemill.speech.delivery import PAUSE, check_delivery, limited
+from voicemill.speech.folder import CONFIG, FORMAT, STAGES
+from voicemill.speech.sentence import Scales, Sentence
+from voicemill.speech.stages import Stages
 
-FORMAT = 1
-MODEL = "voice.onnx"
-CONFIG = "voice.onnx.json"
-WEIGHTS = "weights.pth"  # for a later voice to start from; speaking does not need it
+if TYPE_CHECKING:
+    from voicemill.speech.reader import Reader
 
-SENTENCE_PAUSE = 0.2
-# The model's memory grows with the square of a sentence's length, so a longer one is spoken in parts.
-MOST_PHONEMES = 400
+LONGEST_PIECE = 768  # frames; it bounds the memory, and the work that is lost when a listener leaves
+
+type Text = str | Iterable[str]
 
 
 class Voice:
-    """A voice folder, loaded. `speakers` maps names to ids."""
+    """A voice folder, loaded. `speakers` maps names to ids. Any number of threads may speak with it."""
 
-    def __init__(self, session: onnxruntime.InferenceSession, config: Mapping[str, Any]) -> None:
-        self._session = session
-        self._espeak_voice = config["espeak"]["voice"]
-        self._id_map = config["phoneme_id_map"]
-        scales = [config["inference"][name] for name in ("noise_scale", "length_scale", "noise_w")]
-        self._scales = np.array(scales, np.float32)
-        self._spell_numbers = config["voicemill"]["spell_numbers"]
-        self._not_selected = config["voicemill"]["not_selected"]
+    def __init__(self, stages: Stages, reader: "Reader", config: Mapping[str, Any]) -> None:
+        own = config["voicemill"]
         self.sample_rate: int = config["audio"]["sample_rate"]
         self.speakers: dict[str, int] = config["speaker_id_map"]
+        self._stages, self._reader, self._scales = stages, reader, Scales(**config["inference"])
+        self._not_selected = own["not_selected"]
+        self._gains = {number: 10 ** (own["gains"][name] / 20) for name, number in self.speakers.items()}
 
     @classmethod
-    def load(cls, folder: str | os.PathLike[str]) -> Self:
-        model, config_file = Path(folder, MODEL), Path(folder, CONFIG)
-        for file in (model, config_file):
-            if not file.is_file():
-                raise VoicemillError(f"{folder} is not a voice folder, which would hold {file.name}.")
-        try:
-            session = onnxruntime.InferenceSession(model, providers=["CPUExecutionProvider"])
-        except Exception as error:  # ONNX Runtime's errors share no narrower base
-            raise VoicemillError(f"{model} is damaged: {error}") from None
+    def load(
+        cls,
+        folder: str | os.PathLike[str],
+        pronunciations: Mapping[str, str] | None = None,
+        threads: int | None = None,
+    ) -> Self:
+        """`pronunciations` add to the voice's own, and win over them. `threads` work on each piece."""
+        for written, said in (pronunciations or {}).items():
+            if not (isinstance(written, str) and isinstance(said, str) and written.strip() and said.strip()):
+                raise VoicemillError(f"The pronunciation {written!r}: {said!r} needs words on both sides.")
+        config_file = Path(folder, CONFIG)
+        if not config_file.is_file():
+            raise VoicemillError(f"{folder} is not a voice folder, which would hold {CONFIG}.")
         try:
             config = json.loads(config_file.read_bytes())
             check_format(config["voicemill"]["format"], FORMAT, config_file)
-            return cls(session, config)
+            with ThreadPoolExecutor(1) as pool:
+                stages = pool.submit(Stages, Path(folder, STAGES), threads)
+                from voicemill.speech.reader import Reader  # meanwhile, as it takes about as long
+
+                reader = Reader(config, pronunciations or {})
+                return cls(stages.result(), reader, config)
         except (ValueError, KeyError, TypeError) as error:
             raise VoicemillError(f"{config_file} is damaged, or not Voicemill's: {error!r}") from None
 
-    def say(self, text: str, speaker: str | int) -> Samples:
-        """Mono float32 samples at `sample_rate`. A speaker is a name or an id; a name comes first."""
-        return np.concatenate(list(self.stream(text, speaker)))
+    def say(
+        self, text: Text, speaker: str | int, *, speed: float = 1, pause: float = PAUSE, seed: int | None = 0
+    ) -> Samples:
+        """Mono float32 samples at `sample_rate`. A speaker is a name or an id; a name comes first.
 
-    def stream(self, text: str, speaker: str | int) -> Iterator[Samples]:
-        """As `say`, a sentence at a time. A bad speaker or text raises at the call."""
+        `pause` is the seconds between sentences. The same seed gives the same take, and None a new one.
+        """
+        return np.concatenate(list(self._start(text, speaker, speed, pause, seed, LONGEST_PIECE)))
+
+    def stream(
+        self, text: Text, speaker: str | int, *, speed: float = 1, pause: float = PAUSE, seed: int | None = 0
+    ) -> Iterator[Samples]:
+        """As `say`, in pieces, the first ones short. Each is made when it is asked for.
+
+        Text that comes in pieces is read only as far as needed. All other faults raise at the call.
+        """
+        return self._start(text, speaker, speed, pause, seed, self._stages.layout.first_piece)
+
+    def _start(
+        self, text: Text, speaker: str | int, speed: float, pause: float, seed: int | None, first_piece: int
+    ) -> Iterator[Samples]:
         speaker_id = self._speaker_id(speaker)
-        words = normalize(text, self._spell_numbers)
-        parts = [
-            part
-            for sentence in sentences(words, self._espeak_voice)
-            for part in textwrap.wrap(sentence, MOST_PHONEMES)
-            if is_speakable(part)
-        ]
-        if not parts or not is_speakable(words):
-            raise VoicemillError("The text has no words to speak.")
-        return self._speak(parts, speaker_id)
+        check_delivery(speed, pause, seed)
+        parts = self._reader.read([text] if isinstance(text, str) else text, pause / speed)
+        if isinstance(text, str):
+            parts = itertools.chain([next(parts)], parts)
+        scales = replace(self._scales, length_scale=self._scales.length_scale / speed)
+        return self._speak(parts, speaker_id, scales, np.random.default_rng(seed), first_piece)
 
-    def _speak(self, parts: list[str], speaker_id: int) -> Iterator[Samples]:
-        for number, phonemes in enumerate(parts):
-            tokens = token_ids(phonemes, self._id_map)
-            feed = {
-                "input": np.array([tokens], np.int64),
-                "input_lengths": np.array([len(tokens)], np.int64),
-                "scales": self._scales,
-                "sid": np.array([speaker_id], np.int64),
-            }
-            samples = guard_peak(self._session.run(None, feed)[0].ravel())
-            yield np.pad(samples, (round(SENTENCE_PAUSE * self.sample_rate) if number else 0, 0))
+    def _speak(
+        self,
+        parts: Iterable[tuple[float, list[int]]],
+        speaker: int,
+        scales: Scales,
+        random: np.random.Generator,
+        first_piece: int,
+    ) -> Iterator[Samples]:
+        frames = 0
+        for pause, tokens in parts:
+            if silence := round(pause * self.sample_rate):
+                yield np.zeros(silence, np.float32)
+            sentence = Sentence(self._stages, tokens, speaker, scales, random)
+            while sentence.left:
+                # A piece must be ready before those ahead of it have been played.
+                size = min(
+                    max(first_piece, frames * self._stages.layout.growth), LONGEST_PIECE, sentence.left
+                )
+                frames += size
+                yield limited(sentence.take(size) * self._gains[speaker])
 
     def _speaker_id(self, speaker: str | int) -> int:
         ids = {name: absent["id"] for name, absent in self._not_selected.items()} | self.speakers

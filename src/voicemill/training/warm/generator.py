@@ -18,8 +18,13 @@ from voicemill.training.warm.synthesizer import Synthesizer
 SCALES = {"noise_scale": 0.0, "length_scale": 1.0, "noise_w": 0.3}
 LOWEST_TUNE, HIGHEST_TUNE = -3.0, 4.0
 BURST_GAIN = 0.3  # a consonant's burst is brief and its timing varies, so its mean is too soft
-# A frame this far below the speaker's loud ones is faded by up to as much again: the room is not the voice.
+# What a frame lies more than GATE below the speaker's loud ones is doubled, by no more than MOST_FADE:
+# the room is not the voice.
 GATE, MOST_FADE = 3.0, 2.0
+# So that speech can start before the whole sentence has been through the flow, the pitch of its first
+# OPENING frames is predicted from the first OPENING_CONTEXT alone. In between, it fades into the sentence's.
+OPENING, OPENING_CONTEXT = 30, 40
+SMOOTHINGS = 2
 
 
 def level(envelope: Tensor) -> Tensor:
@@ -56,16 +61,23 @@ class Generator(nn.Module):
         tokens, row = tokens[0, : lengths[0]], speaker[0] + 1
         latents = self.backbone.latents(*self.backbone.encode(tokens, scales[2]), scales[0])
         inputs = at_pace(with_places(latents), self.paces[row] * scales[1])
+        sound = self.sound(inputs, self.intonation(inputs, tokens, row), row)
+        return self.synthesizer(self.faded(sound, row))[None, None]
+
+    def intonation(self, inputs: Tensor, tokens: Tensor, row: Tensor) -> Tensor:
+        """The tune of one sentence, with its opening and any question's rise: (T_feats,)"""
         tune, voiced = self.tune(inputs, row)
+        opening, _ = self.tune(inputs[:OPENING_CONTEXT], row)
+        share = ((torch.ones_like(opening).cumsum(0) - OPENING) / (OPENING_CONTEXT - OPENING)).clamp(min=0)
+        tune = torch.cat([opening + share * (tune[:OPENING_CONTEXT] - opening), tune[OPENING_CONTEXT:]])
         rise = self.questions.rise(tokens, voiced)
-        tune = tune + rise * ((RISE_TO / self.networks.spreads[row]).clamp(max=HIGHEST_TUNE) - tune)
-        return self.synthesizer(self.faded(self.sound(inputs, tune, row), row))[None, None]
+        return tune + rise * ((RISE_TO / self.networks.spreads[row]).clamp(max=HIGHEST_TUNE) - tune)
 
     def tune(self, inputs: Tensor, row: Tensor) -> tuple[Tensor, Tensor]:
         """(T_feats, INPUTS) -> the pitch in spreads from the median, and the voicing, each (T_feats,)."""
         tune, odds = self.networks.tune(inputs[None], row[None])
         # The gain would make a tremor of what differs from frame to frame.
-        for _ in range(2):
+        for _ in range(SMOOTHINGS):
             tune = F.avg_pool1d(tune[None], 3, 1, 1, count_include_pad=False)[0]
         tune = (tune[0] - self.tune_centres[row]) * self.tune_gains[row]
         return tune.clamp(LOWEST_TUNE, HIGHEST_TUNE), odds[0].sigmoid()

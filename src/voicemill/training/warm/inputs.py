@@ -8,10 +8,11 @@ from voicemill.training.warm.backbone import CHANNELS
 INPUTS = CHANNELS + 3
 
 
-def with_places(latents: Tensor) -> Tensor:
-    """One sentence: (T_feats, CHANNELS) -> (T_feats, INPUTS)"""
+def with_places(latents: Tensor, total: Tensor | None = None) -> Tensor:
+    """One sentence, or the start of one of `total` frames: (T_feats, CHANNELS) -> (T_feats, INPUTS)"""
     done = torch.ones_like(latents[:, :1]).cumsum(0)
-    return torch.cat([latents, (-done / 60).exp(), ((done - done[-1]) / 60).exp(), done / done[-1]], 1)
+    total = done[-1] if total is None else total
+    return torch.cat([latents, (-done / 60).exp(), ((done - total) / 60).exp(), done / total], 1)
 
 
 def read_at(inputs: Tensor, places: Tensor) -> Tensor:

@@ -49,6 +49,7 @@ class Stack(nn.Module):
         super().__init__()
         self.first, self.last = nn.Linear(inputs, channels), nn.Linear(channels, outputs)
         self.blocks = nn.ModuleList(Block(channels, styles, dilation, dropout) for dilation in dilations)
+        self.reach = 2 * sum(dilations)  # how many frames on either side an output depends on
 
     def forward(self, x: Tensor, style: Tensor) -> Tensor:
         """(B, T_feats, inputs), (B, 1, styles) -> (B, T_feats, outputs)"""

@@ -1,6 +1,7 @@
 """The rise that ends a yes-or-no question. It is a rule: two minutes hold too few questions to learn it."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 from itertools import product
 
 import torch
@@ -17,7 +18,23 @@ ENDINGS = ("", "'s", "'re", "'d", "'ll", "'ve")
 OPENER_PHONEMES = 12
 IGNORED = "^_ˈˌː\"'"
 RISE_FRAMES = 24  # of voice
+RISE_WITHIN = 120  # frames of the end, however little voice they have: what comes before need not wait for it
 RISE_TO = 0.4  # above the median, in log F0: seven semitones
+
+
+@cache
+def _openers(espeak_voice: str) -> list[str]:
+    """The phonemes of each way to open, up to the space after it."""
+    spoken = set()
+    # A word's sound depends on the next.
+    for lead, opener in product(LEADS, OPENERS):
+        rests = product(ENDINGS, ("", " it", " do you", " can"))
+        for question in sentences(
+            " ".join(f"{lead}{opener}{''.join(rest)}?" for rest in rests), espeak_voice
+        ):
+            words = question.removesuffix("?").split()[: 1 + bool(lead)]
+            spoken.add("".join(p for p in " ".join(words) + " " if p not in IGNORED))
+    return sorted(spoken)
 
 
 class Questions(nn.Module):
@@ -30,12 +47,7 @@ class Questions(nn.Module):
         plain = torch.arange(TOKENS)
         plain[[id_map[phoneme][0] for phoneme in IGNORED if phoneme in id_map]] = -1
         plain[[self.mark, self.comma]] = id_map[" "][0]
-        spoken = set()
-        # A word's sound depends on the next.
-        for lead, opener, ending, rest in product(LEADS, OPENERS, ENDINGS, ("", " it", " do you", " can")):
-            words = sentences(f"{lead}{opener}{ending}{rest}?", espeak_voice)[0].removesuffix("?").split()
-            spoken.add(tuple(p for p in " ".join(words[: 1 + bool(lead)]) + " " if p not in IGNORED))
-        ids = [[id_map[phoneme][0] for phoneme in own if phoneme in id_map] for own in sorted(spoken)]
+        ids = [[id_map[phoneme][0] for phoneme in own if phoneme in id_map] for own in _openers(espeak_voice)]
         openers = [(own + [-1] * OPENER_PHONEMES)[:OPENER_PHONEMES] for own in ids]
         self.register_buffer("plain", plain, persistent=False)
         self.register_buffer("openers", torch.tensor(openers), persistent=False)
@@ -48,5 +60,6 @@ class Questions(nn.Module):
         clauses = F.pad(self.plain[kept], (0, OPENER_PHONEMES + 2))[places]
         is_open = ((self.openers == clauses) | (self.openers < 0)).all(-1).any()
         asks = (tokens[-8:] == self.mark).any() & ~is_open
-        left = voiced.sum() - voiced.cumsum(0)
+        frames = torch.ones_like(voiced).cumsum(0)
+        left = torch.maximum(voiced.sum() - voiced.cumsum(0), frames[-1] - frames - RISE_WITHIN + RISE_FRAMES)
         return asks * (1 - left / RISE_FRAMES).clamp(0, 1)

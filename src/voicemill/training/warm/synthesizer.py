@@ -23,6 +23,7 @@ from voicemill.training.warm.sound import (
 
 # The noise is stored and comes round again, so that the same sound gives the same waveform.
 HISS_FRAMES = 256
+SYNTHESIS_REACH = (4, 2)  # a frame's samples depend on so many frames before it, and after it
 
 
 class Synthesizer(nn.Module):
@@ -57,13 +58,24 @@ class Synthesizer(nn.Module):
 
     def forward(self, sound: Tensor) -> Tensor:
         """(T_feats, COLUMNS) -> (T_feats * HOP,)"""
-        pulses = self._pulses(sound[:, PITCH])
+        period, cycles = self.cycles(sound)
+        return self.play(sound, period, cycles, 0)
+
+    def cycles(self, sound: Tensor) -> tuple[Tensor, Tensor]:
+        """At each sample: the pitch's period, and how many periods have gone by."""
+        pitch = F.interpolate(sound[None, None, :, PITCH], scale_factor=float(HOP), mode="linear")[0, 0]
+        period = self.rate / pitch.exp()
+        return period, (1 / period).double().cumsum(0)  # in float32 it would jitter after some seconds
+
+    def play(self, sound: Tensor, period: Tensor, cycles: Tensor, start: Tensor | int) -> Tensor:
+        """As `forward`, for the part of a sentence that begins at its frame `start`."""
+        pulses = self._pulses(period, cycles)
         voiced = sound[:, VOICED, None]
         periodic = voiced * (1 - (2 * sound[:, NOISE] @ self.noise_shares).exp()).clamp(min=0)
         periodic = torch.cat([periodic, periodic], 1)
         # Below the pitch the envelope only mirrors what is above, and noise there would thump.
         audible = (2 * self.bins_hz / sound[:, PITCH, None].exp() - 0.8).clamp(0.1, 1)
-        hiss = self.hiss[torch.ones_like(voiced[:, 0]).long().cumsum(0) % HISS_FRAMES]
+        hiss = self.hiss[(start + torch.ones_like(voiced[:, 0]).long().cumsum(0)) % HISS_FRAMES]
         source = periodic.sqrt() * self._spectra(pulses)
         source = source + audible * (1 - periodic).sqrt() * hiss
         real, imaginary = source.split(FFT_SIZE // 2 + 1, dim=1)
@@ -77,11 +89,8 @@ class Synthesizer(nn.Module):
         )
         return overlaid.flatten()[HOP // 2 : HOP // 2 - (len(pieces) - 1) * HOP]
 
-    def _pulses(self, pitch: Tensor) -> Tensor:
+    def _pulses(self, period: Tensor, cycles: Tensor) -> Tensor:
         """A band-limited pulse train with unit power and no offset."""
-        pitch = F.interpolate(pitch[None, None], scale_factor=float(HOP), mode="linear")[0, 0]
-        period = self.rate / pitch.exp()
-        cycles = (1 / period).double().cumsum(0)  # in float32 it would jitter after some seconds
         offset = (cycles - cycles.floor()).float() - 0.5
         angle = torch.pi * (offset * period).abs().clamp(min=1e-4)
         return period.sqrt() * (angle.sin() / angle * (torch.pi * offset).cos() - 1 / period)
