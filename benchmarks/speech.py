@@ -187,7 +187,7 @@ def load(args: argparse.Namespace, sentences: list[str]) -> dict[str, Any]:
 def _request(client: httpx.Client, sentences: list[str], speakers: list[str], number: int) -> bool:
     hangs_up, words = number % 50 == 49, sentences[number % len(sentences)].split()
     body = {
-        "input": " ".join(sentences if hangs_up else words[: 1 + number % 11]),
+        "input": " ".join(sentences if hangs_up else words[: 1 + number % 7]),
         "voice": speakers[number // 7 % len(speakers)],
         "response_format": ("mp3", "wav", "opus", "flac", "pcm")[number % 5],
         "seed": number,

@@ -50,6 +50,8 @@ def main() -> None:
         args.action(args)
     except VoicemillError as error:
         sys.exit(f"Error: {error}")
+    except ModuleNotFoundError as error:
+        sys.exit(f"Error: {error}. This command needs the full install, not the one that only speaks.")
     except BrokenPipeError:
         sys.exit(1)
     except OSError as error:

@@ -54,7 +54,7 @@ def write_audio(path: Path, pieces: Iterable[Samples], rate: int, kind: Format |
     if path.exists() and not path.is_file():  # the finished draft would take the place of a device or pipe
         raise VoicemillError(f"{path} is not a plain file. For a device or a pipe, redirect stdout to it.")
     try:
-        with whole(path) as draft, draft.open("wb") as file:
+        with whole(path.resolve()) as draft, draft.open("wb") as file:
             for _ in _encode(pieces, rate, kind, file, {}):
                 pass
     except OSError as error:

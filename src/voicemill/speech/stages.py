@@ -20,22 +20,21 @@ import onnxruntime
 from voicemill.errors import VoicemillError
 from voicemill.speech.folder import LAYOUT, Layout, SourceFilter
 
-MOST_THREADS = 4  # a piece is too little work for more
+# Those that the process may use, where Python can tell. A piece is too little work for more than four.
+CORES = min(getattr(os, "process_cpu_count", os.cpu_count)() or 1, 4)
 
 
 class Stages:
     def __init__(self, path: Path, threads: int | None = None) -> None:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads or min(os.cpu_count() or 1, MOST_THREADS)
+        options.intra_op_num_threads = threads or CORES
         # Each graph has threads of its own, which would spin on while the next graph needs the cores.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         options.add_session_config_entry("session.intra_op.spin_duration_us", "1000")
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL  # export did it
         options.enable_mem_pattern = False  # it keeps a plan for every length that it has seen
         if not path.is_file():
-            raise VoicemillError(
-                f"{path} is missing. Copy the whole voice folder, or run the workflow again."
-            )
+            raise VoicemillError(f"{path} is missing. Copy the whole voice folder, or export it again.")
         try:
             with ZipFile(path) as archive:
                 layout = json.loads(archive.read(LAYOUT))
@@ -54,6 +53,5 @@ class Stages:
 
     def run(self, stage: str, **inputs: Any) -> list[Any]:
         """Of `inputs`, the stage gets those that this recipe's graph has."""
-        return self._sessions[stage].run(
-            None, {name: np.asarray(inputs[name]) for name in self._inputs[stage]}
-        )
+        feed = {name: np.asarray(inputs[name]) for name in self._inputs[stage]}
+        return self._sessions[stage].run(None, feed)

@@ -101,16 +101,14 @@ class Voice:
         random: np.random.Generator,
         first_piece: int,
     ) -> Iterator[Samples]:
-        frames = 0
+        frames, growth = 0, self._stages.layout.growth
         for pause, tokens in parts:
             if silence := round(pause * self.sample_rate):
                 yield np.zeros(silence, np.float32)
             sentence = Sentence(self._stages, tokens, speaker, scales, random)
             while sentence.left:
                 # A piece must be ready before those ahead of it have been played.
-                size = min(
-                    max(first_piece, frames * self._stages.layout.growth), LONGEST_PIECE, sentence.left
-                )
+                size = min(max(first_piece, frames * growth), LONGEST_PIECE, sentence.left)
                 frames += size
                 yield limited(sentence.take(size) * self._gains[speaker])
 

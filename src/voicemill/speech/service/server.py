@@ -23,9 +23,9 @@ from voicemill.errors import VoicemillError
 from voicemill.speech.service.access import KEY_VARIABLE, Access, refusal
 from voicemill.speech.service.speech import Speech
 from voicemill.speech.service.workers import Workers
+from voicemill.speech.stages import CORES
 from voicemill.speech.voice import Voice
 
-MOST_WORKERS = 4
 SHUTDOWN_SECONDS = 5  # for the replies under way
 PAGE_POLICY = (
     "default-src 'self'; style-src 'unsafe-inline'; img-src data:; media-src blob:; frame-ancestors 'none'"
@@ -74,9 +74,8 @@ def listen(host: str, port: int, key: str | None) -> socket.socket:
         raise VoicemillError(
             f"Cannot listen on {host}, port {port}: {error}. See --host and --port."
         ) from None
-    listener.setsockopt(
-        socket.IPPROTO_TCP, socket.TCP_NODELAY, 1
-    )  # or the first piece waits behind the headers
+    # Or the first piece would wait behind the headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
 
@@ -91,7 +90,7 @@ def make_app(
     voice: Voice, key: str | None, origins: Sequence[str], max_characters: int, max_requests: int
 ) -> Starlette:
     voice.say("Ready.", next(iter(voice.speakers)))  # so that the first request does not pay for the set-up
-    speech = Speech(voice, Workers(min(os.cpu_count() or 1, MOST_WORKERS)), max_characters, max_requests)
+    speech = Speech(voice, Workers(CORES), max_characters, max_requests)
     speakers = [{"name": name, "id": number} for name, number in voice.speakers.items()]
     voices = {"voices": speakers, "sample_rate": voice.sample_rate, "max_characters": max_characters}
 
