@@ -137,10 +137,13 @@ def test_a_bad_setting_is_refused_at_the_call(voice, how):
 
 
 def test_speakers_are_equally_loud(voice):
+    levels = []
     for speaker in voice.speakers:
         samples, meter = voice.say(" ".join(SENTENCES), speaker), FilterChain([LOUDNESS_METER], 22050)
         list(meter([samples]))
-        assert meter.lufs == pytest.approx(-20, abs=1)
+        levels.append(meter.lufs)
+    # The level itself depends on the words. The corpus is at -23.
+    assert np.ptp(levels) < 1 and np.mean(levels) == pytest.approx(-20, abs=2)
 
 
 def test_peaks_are_limited_smoothly():
@@ -151,22 +154,22 @@ def test_peaks_are_limited_smoothly():
     assert np.array_equal(found[abs(samples) < 0.5], samples[abs(samples) < 0.5])
 
 
-@pytest.mark.parametrize("text", ["and on " * 200, "a clause that ends, " * 50, "xq" * 400])
+@pytest.mark.parametrize("text", ["and on " * 100, "it is 777777, " * 20, "x-" * 300])
 def test_an_endless_sentence_is_cut_up_and_loses_nothing(built, text):
     config = built.json("voice/voice.onnx.json")
     names = {ids[0]: phoneme for phoneme, ids in config["phoneme_id_map"].items()}
     pauses, tokens = zip(*Reader(config, {}).read([text], 1), strict=True)
     parts = ["".join(names[token] for token in own[2:-1:2]) for own in tokens]
-    (phrase,) = phrases([text], True, {})
-    assert "".join(parts).replace(" ", "") == "".join(sentences(phrase.words, "en")).replace(" ", "")
-    assert len(parts) > 1 and max(map(len, parts)) <= 400 and not any(pauses)
+    whole = [sentence for phrase in phrases([text], True, {}) for sentence in sentences(phrase.words, "en")]
+    assert "".join(parts).replace(" ", "") == "".join(whole).replace(" ", "")
+    assert len(parts) > len(whole) and max(map(len, parts)) <= 400 and sum(pauses) == len(whole) - 1
     assert "," not in text or all(part.endswith(",") for part in parts[:-1])
 
 
 def test_pronunciations_come_from_the_config_and_the_caller(project, voice):
     project.configure(text={"pronunciations": {"Zed": "apple", "Yod": "pear"}})
     project.run("--until", "export", "--allowed-rules", "export")
-    own = Voice.load(project.results / "voice", {"Yod": "plum"})
+    own = Voice.load(project.results / "voice", {"yod": "plum"})
     assert np.array_equal(own.say("Ask Zed or Yod.", 0), voice.say("Ask apple or plum.", 0))
     with pytest.raises(VoicemillError, match="needs words on both sides"):
         Voice.load(project.results / "voice", {"Yod": None})

@@ -56,7 +56,9 @@ def test_each_format_holds_the_speech_as_a_file_and_as_a_stream(voice, tmp_path,
         assert codec == {"wav": "pcm_s16le"}.get(name, name)
         delay = np.correlate(np.pad(found, (0, 2000))[:12000], expected[:10000]).argmax()
         assert np.corrcoef(found[delay:][: len(expected)], expected)[0, 1] > 0.95
-    assert name == "aac" or sf.info(file).duration == pytest.approx(len(expected) / 22050, abs=0.01)
+    if name != "aac":  # which libsndfile does not read
+        padding = 576 / 22050 if name == "mp3" else 0  # its last frame is filled up
+        assert sf.info(file).duration == pytest.approx(len(expected) / 22050, abs=0.01 + padding)
 
 
 def test_pcm_is_at_24000_hz(voice):

@@ -16,7 +16,10 @@ from voicemill.text.phonemes import sentences, token_ids
 
 LUFS = -20.0  # any louder, and the limiter would shape ordinary peaks
 MOST_GAIN_DB = 20.0  # a model that has yet to learn to speak is not turned up into loud noise
-TEXT = "Thanks for waiting, your new schedule is ready. She found both maps inside the old blue jacket."
+TEXT = (
+    "Thanks for waiting, your new schedule is ready. She found both maps inside the old blue jacket. "
+    "The harbour was calm again by early evening. Please tell me if you need a second copy of this list."
+)
 MOST_FRAMES = 400  # of a sentence: such a model can also drone on
 
 

@@ -8,7 +8,7 @@ from voicemill.audio.levels import PEAK_LIMIT, Samples
 from voicemill.errors import VoicemillError
 
 PAUSE = 0.2  # seconds between sentences
-KNEE = 0.6  # samples below it pass the limiter unchanged
+KNEE = 0.75  # samples below it pass the limiter unchanged
 
 
 def check_delivery(speed: object, pause: object, seed: object) -> None:

@@ -1,6 +1,13 @@
 """The files of a voice folder."""
 
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from voicemill.errors import VoicemillError, check_format
 
 FORMAT = 1
 MODEL = "voice.onnx"  # for Piper
@@ -8,6 +15,20 @@ CONFIG = "voice.onnx.json"
 STAGES = "stages.zip"  # the same model, cut up so that it can speak in pieces
 LAYOUT = "layout.json"  # in that archive
 WEIGHTS = "weights.pth"  # for a later voice to start from; speaking does not need it
+
+
+@contextmanager
+def voice_config(folder: Path) -> Iterator[dict[str, Any]]:
+    """A key that the block finds missing, or of the wrong kind, is reported as damage to the file."""
+    file = folder / CONFIG
+    if not file.is_file():
+        raise VoicemillError(f"{folder} is not a voice folder, which would hold {CONFIG}.")
+    try:
+        config = json.loads(file.read_bytes())
+        check_format(config["voicemill"]["format"], FORMAT, file)
+        yield config
+    except (ValueError, KeyError, TypeError) as error:
+        raise VoicemillError(f"{file} is damaged, or not Voicemill's: {error!r}") from None
 
 
 @dataclass(frozen=True)

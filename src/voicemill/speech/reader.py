@@ -17,7 +17,10 @@ class Reader:
     def __init__(self, config: Mapping[str, Any], pronunciations: Mapping[str, str]) -> None:
         self._espeak_voice, self._id_map = config["espeak"]["voice"], config["phoneme_id_map"]
         self._spell_numbers = config["voicemill"]["spell_numbers"]
-        self._pronunciations = {**config["voicemill"]["pronunciations"], **pronunciations}
+        # A further entry in lower case stands for every case, so it replaces the voice's in any of them.
+        own = config["voicemill"]["pronunciations"].items()
+        self._pronunciations = {name: said for name, said in own if name.lower() not in pronunciations}
+        self._pronunciations |= pronunciations
         list(self.read(["Ready."], 0))  # eSpeak starts now, and not while a listener waits
 
     def read(self, pieces: Iterable[str], pause: float) -> Iterator[tuple[float, list[int]]]:

@@ -1,7 +1,6 @@
 """Text and a speaker in, a waveform out."""
 
 import itertools
-import json
 import os
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
@@ -13,9 +12,9 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from voicemill.audio.levels import Samples
-from voicemill.errors import VoicemillError, check_format
+from voicemill.errors import VoicemillError
 from voicemill.speech.delivery import PAUSE, check_delivery, limited
-from voicemill.speech.folder import CONFIG, FORMAT, STAGES
+from voicemill.speech.folder import STAGES, voice_config
 from voicemill.speech.sentence import Scales, Sentence
 from voicemill.speech.stages import Stages
 
@@ -49,20 +48,12 @@ class Voice:
         for written, said in (pronunciations or {}).items():
             if not (isinstance(written, str) and isinstance(said, str) and written.strip() and said.strip()):
                 raise VoicemillError(f"The pronunciation {written!r}: {said!r} needs words on both sides.")
-        config_file = Path(folder, CONFIG)
-        if not config_file.is_file():
-            raise VoicemillError(f"{folder} is not a voice folder, which would hold {CONFIG}.")
-        try:
-            config = json.loads(config_file.read_bytes())
-            check_format(config["voicemill"]["format"], FORMAT, config_file)
-            with ThreadPoolExecutor(1) as pool:
-                stages = pool.submit(Stages, Path(folder, STAGES), threads)
-                from voicemill.speech.reader import Reader  # meanwhile, as it takes about as long
+        with voice_config(Path(folder)) as config, ThreadPoolExecutor(1) as pool:
+            stages = pool.submit(Stages, Path(folder, STAGES), threads)
+            from voicemill.speech.reader import Reader  # meanwhile, as it takes about as long
 
-                reader = Reader(config, pronunciations or {})
-                return cls(stages.result(), reader, config)
-        except (ValueError, KeyError, TypeError) as error:
-            raise VoicemillError(f"{config_file} is damaged, or not Voicemill's: {error!r}") from None
+            reader = Reader(config, pronunciations or {})
+            return cls(stages.result(), reader, config)
 
     def say(
         self, text: Text, speaker: str | int, *, speed: float = 1, pause: float = PAUSE, seed: int | None = 0
