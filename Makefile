@@ -33,6 +33,8 @@ $(INSTALLED): envs/workstation.txt pyproject.toml | $(UV)
 pins: | $(UV)
 	$(UV) pip compile pyproject.toml --extra dev --universal --python-version 3.12 --no-header --no-annotate \
 		--no-emit-package typing --quiet --output-file envs/workstation.txt
+	$(UV) pip compile --group speak --constraints envs/workstation.txt --universal --python-version 3.12 \
+		--no-header --no-annotate --quiet --output-file envs/speak.txt
 
 # Needs Graphviz.
 dag: $(INSTALLED)

@@ -42,11 +42,13 @@ rule export:
     output:
         RESULTS / "voice/voice.onnx",
         RESULTS / "voice/voice.onnx.json",
+        RESULTS / "voice/stages.zip",
         RESULTS / "voice/training.json",
+        [RESULTS / "voice/weights.pth"] if settings.train.recipe == "warm" else [],
     log:
         LOGS / "export.log",
     params:
-        as_json(lambda w: dict(spell_numbers=settings.text.spell_numbers)),
+        as_json(lambda w: dict(text=settings.text)),
     resources: **needs("export")
     shell:
         COMMAND

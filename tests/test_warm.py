@@ -3,6 +3,7 @@
 import shutil
 
 import numpy as np
+import onnxruntime
 import pytest
 import soundfile as sf
 import soxr
@@ -68,13 +69,13 @@ def test_the_voice_folder_credits_its_base(built):
 @pytest.mark.parametrize(
     "text", ["No.", "Ann, why is it so?", "Is a far longer sentence than the traced one right?"]
 )
-def test_the_onnx_file_matches_the_model(built, voice, text):
+def test_the_onnx_file_matches_the_model(built, text):
     trained = load_trained(built.results / built.json("voice/training.json")["run"])
     tokens = token_ids(sentences(text, "en")[0], trained.id_map)
     feed = {"input": [tokens], "input_lengths": [len(tokens)], "scales": [0, 1.1, 0], "sid": [0]}
     with torch.no_grad():
         expected = trained.model.eval()(*map(torch.tensor, feed.values())).numpy().ravel()
-    found = voice._session.run(None, feed)[0].ravel()
+    found = onnxruntime.InferenceSession(built.results / "voice" / "voice.onnx").run(None, feed)[0].ravel()
     assert np.std(found - expected) < 0.05 * np.std(expected)
 
 

@@ -2,40 +2,13 @@
 
 import hashlib
 import json
-import os
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict
 
-
-def remove(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
-    else:
-        path.unlink(missing_ok=True)
-
-
-@contextmanager
-def whole(path: Path) -> Iterator[Path]:
-    """Yield a draft path, and move the file or folder written there to `path` if the block succeeds."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    # A fixed name, so that the next attempt clears what a killed one left.
-    draft = path.with_name(f".partial.{path.name}")
-    remove(draft)
-    try:
-        yield draft
-        if draft.is_dir():
-            remove(path)
-        else:
-            with draft.open("rb+") as written:
-                os.fsync(written.fileno())
-        draft.replace(path)
-    finally:
-        remove(draft)
+from voicemill.drafts import remove as remove
+from voicemill.drafts import whole as whole
 
 
 def write_text(path: Path, text: str) -> None:

@@ -1,10 +1,9 @@
 """`voicemill normalize`: each line of stdin, as the words that are spoken."""
 
-import json
 import sys
 from pathlib import Path
 
-from voicemill.errors import VoicemillError, check_format
+from voicemill.speech.folder import voice_config
 from voicemill.text.reading import phrases
 
 
@@ -17,14 +16,5 @@ def print_words(voice: Path | None) -> None:
 
 
 def _text_settings(voice: Path) -> tuple[bool, dict[str, str]]:
-    from voicemill.speech.voice import CONFIG, FORMAT
-
-    file = voice / CONFIG
-    if not file.is_file():
-        raise VoicemillError(f"{voice} is not a voice folder, which would hold {CONFIG}.")
-    try:
-        own = json.loads(file.read_bytes())["voicemill"]
-        check_format(own["format"], FORMAT, file)
-        return own["spell_numbers"], dict(own.get("pronunciations", {}))
-    except (ValueError, KeyError, TypeError) as error:
-        raise VoicemillError(f"{file} is damaged, or not Voicemill's: {error!r}") from None
+    with voice_config(voice) as config:
+        return config["voicemill"]["spell_numbers"], dict(config["voicemill"]["pronunciations"])

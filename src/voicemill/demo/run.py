@@ -6,8 +6,8 @@ from pathlib import Path
 
 from voicemill.demo.recordings import make_recordings
 from voicemill.files import write_text
+from voicemill.speech.formats import write_audio
 from voicemill.speech.voice import Voice
-from voicemill.speech.wav_file import write_wav
 from voicemill.workflow.launch import snakemake_command
 
 CONFIG = """\
@@ -28,5 +28,7 @@ def run_demo(folder: Path) -> None:
     voice = Voice.load(folder / "results" / "voice")
     for speaker in voice.speakers:
         path = folder / f"{speaker}.wav"
-        write_wav(path, voice.stream("Hello. This voice was made by Voicemill.", speaker), voice.sample_rate)
+        write_audio(
+            path, voice.stream("Hello. This voice was made by Voicemill.", speaker), voice.sample_rate
+        )
         print(f"Wrote {path}")

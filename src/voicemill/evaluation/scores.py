@@ -19,8 +19,8 @@ from voicemill.corpus.tables import write_table
 from voicemill.corpus.whisper import WINDOW_SECONDS, Whisper
 from voicemill.evaluation.records import Evaluation, Score
 from voicemill.progress import still
+from voicemill.speech.formats import write_audio
 from voicemill.speech.voice import Voice
-from voicemill.speech.wav_file import write_wav
 from voicemill.text.repeats import plain_words
 
 SENTENCES = files(__package__).joinpath("sentences.txt").read_text("utf-8").splitlines()
@@ -51,7 +51,7 @@ def evaluate(
         still(f"Evaluating {speaker}")
         spoken = [voice.say(sentence, speaker) for sentence in SENTENCES]
         sample = samples / f"{slug(speaker)}.wav"
-        write_wav(sample, (np.pad(own, (0, voice.sample_rate // 4)) for own in spoken), voice.sample_rate)
+        write_audio(sample, (np.pad(own, (0, voice.sample_rate // 4)) for own in spoken), voice.sample_rate)
         # An untrained model can drone on for longer than Whisper hears.
         longest = int(WINDOW_SECONDS * ANALYSIS_RATE)
         clips = [soxr.resample(own, voice.sample_rate, ANALYSIS_RATE)[:longest] for own in spoken]

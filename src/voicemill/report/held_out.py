@@ -8,8 +8,8 @@ from voicemill.corpus.inventory import slug
 from voicemill.corpus.records import Utterance
 from voicemill.files import whole
 from voicemill.report.voice import Pair
+from voicemill.speech.formats import write_audio
 from voicemill.speech.voice import Voice
-from voicemill.speech.wav_file import write_wav
 from voicemill.training.layout import read_rows
 
 
@@ -26,7 +26,7 @@ def speak_held_out(
             # A speaker with a single clip has none held out.
             real = min(own, key=lambda utterance: (utterance.id not in held_out, utterance.clip.doubt))
             name = f"{slug(speaker)}.wav"
-            write_wav(draft / name, voice.stream(real.clip.text, speaker), voice.sample_rate)
+            write_audio(draft / name, voice.stream(real.clip.text, speaker), voice.sample_rate)
             synthesised = (folder / name).relative_to(results).as_posix()
             pairs[speaker] = Pair(
                 text=real.clip.text, real=real.wav, synthesised=synthesised, held_out=real.id in held_out

@@ -14,7 +14,7 @@ from voicemill.cache import cache_folder, cached
 from voicemill.errors import check_format
 from voicemill.files import digest, file_digest, read_json, whole
 from voicemill.piper_hub import NAME, download_card, download_voice
-from voicemill.speech.voice import CONFIG, FORMAT, MODEL, WEIGHTS
+from voicemill.speech.folder import CONFIG, FORMAT, MODEL, WEIGHTS
 from voicemill.training.base import DEFAULT_BASE, PIPER, RECORD, START, Base, Credit, unfit
 from voicemill.training.layout import HOP
 from voicemill.training.start import read_weights
