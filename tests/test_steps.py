@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
+from types import SimpleNamespace
 
 import numpy as np
 import psutil
@@ -20,8 +21,9 @@ from voicemill.config_files import merged
 from voicemill.training import snapshots
 from voicemill.training.curves import MOST_POINTS, Curves
 from voicemill.training.devices import is_out_of_memory
+from voicemill.training.espnet.batches import ClipBatches
 from voicemill.training.records import TASK, Progress
-from voicemill.training.rehearsal import made_up_task
+from voicemill.training.rehearsal import made_up_task, rehearse
 from voicemill.training.state import State, read_snapshot
 from voicemill.training.warm.groups import WEIGHT
 
@@ -160,6 +162,20 @@ def test_running_out_of_memory_lowers_the_batch(tmp_path):
         worker.rlimit(psutil.RLIMIT_AS, (worker.memory_info().vms,) * 2)
         assert "Going on with 666" in process.stderr.read()
     assert process.returncode == 0 and latest(task)["progress"].batch_size == 666
+
+
+def test_the_check_takes_steps_of_both_recipes():
+    lines = list(rehearse(0.2, {"warm": TINY_WARM, "espnet": SMALL_VITS}))
+    assert [lines[0].split()[:2], lines[-1].split()[:2]] == [["warm", "works"], ["espnet", "works"]]
+
+
+def test_no_batch_is_larger_than_asked_for():
+    keys = [f"{number:02}" for number in range(63)]
+    factory = SimpleNamespace(
+        sampler=[keys], dataset=dict(zip(keys, keys, strict=True)), collate_fn=lambda own: (0, {"keys": own})
+    )
+    batches = ClipBatches(factory, 32, 0)
+    assert sorted(batches.at(step)[0]["keys"] for step in (2, 3)) == [keys[:32], keys[32:]]
 
 
 def test_a_failed_allocation_is_told_from_other_errors():

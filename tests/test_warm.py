@@ -2,6 +2,7 @@
 
 import shutil
 
+import jiwer
 import numpy as np
 import onnxruntime
 import pytest
@@ -12,10 +13,23 @@ from helpers import REPORT_JOBS, jobs_run, write_speaker
 
 from voicemill import Voice
 from voicemill.audio.pitch import tracked_f0
+from voicemill.corpus.models import fetch_whisper
+from voicemill.corpus.whisper import Whisper
 from voicemill.evaluation.records import Evaluation
+from voicemill.evaluation.scores import SENTENCES
 from voicemill.export.warm_model import load_trained
 from voicemill.text.phonemes import sentences, token_ids
+from voicemill.text.repeats import plain_words
 from voicemill.training import snapshots
+
+MORE_SENTENCES = [
+    "Our neighbour sells fresh eggs and vegetables on Saturday mornings.",
+    "I could not find my glasses anywhere in the house last night.",
+    "Most of the students finished their homework before dinner.",
+    "She asked the driver to stop in front of the hospital.",
+    "A good night of sleep makes almost everything easier.",
+    "We are going to visit my grandmother at the end of the summer.",
+]
 
 
 @pytest.fixture
@@ -33,14 +47,28 @@ def f0_of(voice, text, speaker):
     return tracked_f0([soxr.resample(voice.say(text, speaker), voice.sample_rate, 16000)])
 
 
-def assert_good(project, speakers):
-    found = scores(project)
-    assert {name: score.faults for name, score in found.items()} == {name: [] for name in speakers}
-    for score in found.values():
-        assert score.wer < 15 and score.pitch_error < 1.5 and 0.7 < score.pitch_range < 1.4, score
+@pytest.fixture(scope="module")
+def assert_good(tmp_path_factory):
+    """On six sentences Whisper tiny's own errors vary by ten points, so words get a steadier judge."""
+    folder = tmp_path_factory.mktemp("judge") / "whisper"
+    fetch_whisper("openai/whisper-base", folder)
+    whisper, texts = Whisper(folder, 1, spell_numbers=True), SENTENCES + MORE_SENTENCES
+
+    def check(project, speakers):
+        found, voice = scores(project), Voice.load(project.results / "voice")
+        assert {name: score.faults for name, score in found.items()} == {name: [] for name in speakers}
+        for name, score in found.items():
+            assert score.pitch_error < 1.5 and 0.7 < score.pitch_range < 1.4, score
+            clips = [soxr.resample(voice.say(text, name), voice.sample_rate, 16000) for text in texts]
+            heard = "".join(word.text for words in whisper.hear(clips) for word in words)
+            wer = 100 * jiwer.wer(*(" ".join(plain_words(own)) for own in (" ".join(texts), heard)))
+            print(f"{name}: {wer:.1f}% word errors, pitch {score.pitch_error} and {score.pitch_range}")
+            assert wer < 15, heard
+
+    return check
 
 
-def test_the_voices_are_intelligible_distinct_and_not_flat(built):
+def test_the_voices_are_intelligible_distinct_and_not_flat(built, assert_good):
     assert_good(built, ["007", "john"])
     assert "Evaluation: " in built.first_run and "The voice of" not in built.first_run
     table = (built.results / "evaluation" / "speakers.tsv").read_text()
@@ -90,7 +118,7 @@ def test_only_a_yes_or_no_question_ends_high(voice, speaker):
     assert max(ending("You would like some more."), ending("Where are we going now?")) < 2
 
 
-def test_each_speaker_keeps_their_pace(project, linda):
+def test_each_speaker_keeps_their_pace(project, linda, assert_good):
     slow = [soxr.resample(sentence, 1, 1.15) for sentence in linda[:20]]  # slower, and deeper
     write_speaker(project.folder / "recordings" / "slow", {"a.wav": slow})
     first, before = project.json("voice/training.json"), scores(project)
@@ -113,7 +141,7 @@ def test_each_speaker_keeps_their_pace(project, linda):
     assert f"from step {fresh['steps']}," in project.run("--until", "train")
 
 
-def test_24000_hz_has_the_same_pitch_and_pace(project, voice):
+def test_24000_hz_has_the_same_pitch_and_pace(project, voice, assert_good):
     project.configure(sample_rate=24000)
     project.run()
     assert_good(project, ["007", "john"])
@@ -124,7 +152,7 @@ def test_24000_hz_has_the_same_pitch_and_pace(project, voice):
     )
 
 
-def test_an_earlier_voice_is_a_base(project):
+def test_an_earlier_voice_is_a_base(project, assert_good):
     project.configure(train={"base": "results/voice", "max_minutes": 0.002})
     assert "Copy it" in project.run(ok=False)
     shutil.copytree(project.results / "voice", project.folder / "earlier")

@@ -37,6 +37,9 @@ def _parser() -> argparse.ArgumentParser:
     normalize.add_argument("--voice", type=Path, help="use this voice's pronunciations and text settings")
     normalize.set_defaults(action=_normalize)
 
+    check = commands.add_parser("check", help="check that training works on this machine's GPU, or CPU")
+    check.set_defaults(action=_check)
+
     demo = commands.add_parser("demo", help="run on a generated example, in ./voicemill-demo")
     demo.set_defaults(action=_demo)
     return parser
@@ -102,6 +105,13 @@ def _normalize(args: argparse.Namespace) -> None:
     from voicemill.normalize_command import print_words
 
     print_words(args.voice)
+
+
+def _check(args: argparse.Namespace) -> None:
+    from voicemill.training.rehearsal import rehearse
+
+    for line in rehearse():
+        print(line, flush=True)
 
 
 def _demo(args: argparse.Namespace) -> None:

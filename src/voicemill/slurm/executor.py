@@ -15,8 +15,7 @@ from snakemake_interface_executor_plugins.executors.real import RealExecutor
 
 from voicemill.config import Settings
 from voicemill.errors import EXPLAINED, VoicemillError, count
-from voicemill.files import digest
-from voicemill.slurm import node
+from voicemill.slurm import node, submitted
 from voicemill.slurm.commands import PATIENCE_SECONDS, Partitions, Status, call, statuses, unfinished
 from voicemill.slurm.endings import ENDED, FORGOTTEN, Tries, ending
 from voicemill.training import snapshots
@@ -37,7 +36,7 @@ class Executor(plugin.Executor):
 
     def __init__(self, workflow: Any, logger: Any) -> None:
         settings = self.settings
-        self._name = f"voicemill-{digest(str(settings.results.resolve()))[:8]}"
+        self._name = submitted.name_jobs(settings.results)
         self._channels: dict[str, node.Channel] = {}
         self._last_said: dict[str, str] = {}
         self._wanted_minutes: dict[Any, int] = {}
@@ -47,11 +46,6 @@ class Executor(plugin.Executor):
             for job in workflow.dag.needrun_jobs():
                 if not job.is_local:
                     self._partition(job)
-            if left := " ".join(unfinished(self._name)):
-                raise VoicemillError(
-                    f"An earlier run on {settings.results} still has jobs in Slurm. "
-                    f"Wait for them, or end them with: scancel {left}"
-                )
         except VoicemillError as error:
             _say(f"Error: {error}")
             sys.exit(1)
@@ -78,7 +72,9 @@ class Executor(plugin.Executor):
     def run_job(self, job: Any) -> None:
         try:
             wanted = self._wanted_minutes.setdefault(job, job.resources.runtime)
-            minutes = min(wanted, Partitions.ask().longest(self._partition(job)))
+            with contextlib.suppress(VoicemillError):  # one failed call must not end a run of days
+                self._cluster = Partitions.ask()
+            minutes = min(wanted, self._cluster.longest(self._partition(job)))
             if job.is_group():
                 job._resources["runtime"] = minutes  # a group's `resources` is a copy
             else:

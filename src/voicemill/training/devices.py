@@ -1,5 +1,6 @@
 """What this machine can train with."""
 
+import re
 from dataclasses import dataclass
 
 import psutil
@@ -9,6 +10,12 @@ from voicemill.paths import NVIDIA_DEVICE
 from voicemill.progress import tell
 from voicemill.training.records import Task
 
+UNUSABLE_GPU = f"There is a GPU, but torch cannot use it. Its driver must support CUDA {torch.version.cuda}."
+# How the CPU's allocator, oneDNN, cuBLAS, cuDNN and cuFFT say that they got no memory.
+NO_MEMORY = re.compile(
+    "can't allocate memory|out of memory|std::bad_alloc|could not create a primitive$|_ALLOC(ATION)?_FAILED"
+    "|unable to find an engine|CUFFT_INTERNAL_ERROR"
+)
 WARM_BATCH = 16  # more would make each step slower, and the voice no better in the same time
 # Of the espnet recipe, with clips of up to 12 s. Running out lowers the batch, so these can be rough.
 MODEL_GB, CLIP_GB = 3.0, 0.6
@@ -25,7 +32,7 @@ class Setup:
 def choose_setup(task: Task, device: str | None = None) -> Setup:
     gpus = torch.cuda.device_count() if device != "cpu" and torch.cuda.is_available() else 0
     if NVIDIA_DEVICE.exists() and not gpus and not device:
-        tell(f"There is a GPU, but torch cannot use it. Its driver must support CUDA {torch.version.cuda}.")
+        tell(UNUSABLE_GPU)
     device = "cuda" if gpus else "cpu"
     if task.processes == "auto":  # a warm step is too short to gain from sharing
         processes = max(1, gpus) if task.recipe == "espnet" else 1
@@ -50,6 +57,4 @@ def has_bfloat16(device: str) -> bool:
 
 
 def is_out_of_memory(error: BaseException) -> bool:
-    """Only CUDA's allocator has an error type of its own."""
-    signs = ("can't allocate memory", "out of memory", "std::bad_alloc", "_ALLOC_FAILED")
-    return isinstance(error, MemoryError | torch.OutOfMemoryError) or any(s in str(error) for s in signs)
+    return isinstance(error, MemoryError | torch.OutOfMemoryError) or bool(NO_MEMORY.search(str(error)))

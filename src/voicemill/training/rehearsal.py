@@ -1,7 +1,8 @@
 """Checking that training works on this machine's device, on made-up data and with no download."""
 
+import subprocess
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,9 @@ import torch
 from voicemill.config_files import load_settings, merged
 from voicemill.errors import VoicemillError
 from voicemill.files import write_text
-from voicemill.progress import tell
+from voicemill.paths import NVIDIA_DEVICE
 from voicemill.training import snapshots
-from voicemill.training.devices import choose_setup
+from voicemill.training.devices import UNUSABLE_GPU
 from voicemill.training.espnet.run import steps_options
 from voicemill.training.layout import PARTS
 from voicemill.training.recipe import load_recipe
@@ -29,29 +30,35 @@ TOKENS = list("abcdefghij")
 CLIPS = 32
 
 
-def rehearse(seconds: float = 5) -> None:
-    """Take both recipes' steps on the best device. From a GPU, resume on the CPU and then go back."""
+def rehearse(seconds: float = 5, changes: Mapping[str, Mapping[str, Any]] | None = None) -> Iterator[str]:
+    """Take both recipes' steps on the best device, and say how it went. `changes` are by recipe."""
+    if not torch.cuda.is_available() and NVIDIA_DEVICE.exists():
+        raise VoicemillError(UNUSABLE_GPU)
+    # A run must also move to a GPU and back.
+    legs = (
+        [("cpu", 0.01), ("cuda", seconds), ("cpu", 0.01)] if torch.cuda.is_available() else [("cpu", seconds)]
+    )
     for recipe in ("warm", "espnet"):
         with tempfile.TemporaryDirectory() as results:
-            task = made_up_task(recipe, Path(results))
-            device, before = choose_setup(task).device, Progress(run="")
-            legs = (
-                [("cpu", 0.01), (device, seconds), ("cpu", 0.01)] if device == "cuda" else [(device, seconds)]
-            )
-            for leg_device, leg_seconds in legs:
-                task.max_seconds = before.seconds + leg_seconds
-                task.batch_size = "auto" if leg_device == device else 1
-                task.save(task.folder / TASK)
-                take_steps(task, torch.get_num_threads(), device=leg_device)
-                now = read_snapshot(snapshots.listed(task.folder)[0])["progress"]
+            task, before = made_up_task(recipe, Path(results), (changes or {}).get(recipe)), Progress(run="")
+            for device, own_seconds in legs:
+                task.max_seconds = before.seconds + own_seconds
+                task.batch_size = "auto" if own_seconds == seconds else 2
+                now = _take_leg(task, device)
                 if not now.history or now.history[-1].step <= before.steps:
-                    raise VoicemillError(f"No step of {recipe} on {leg_device} had finite losses.")
+                    raise VoicemillError(f"No step of {recipe} on {device} had finite losses.")
                 speed = (now.utterances - before.utterances) / (now.seconds - before.seconds)
-                tell(
+                yield (
                     f"{recipe} works on {now.device} in {now.precision}: to step {now.steps}, "
                     f"with a batch of {now.batch_size}, at {speed:.1f} utterances a second."
                 )
                 before = now
+
+
+def _take_leg(task: Task, device: str) -> Progress:
+    task.save(task.folder / TASK)
+    take_steps(task, torch.get_num_threads(), device=device, log=subprocess.DEVNULL)
+    return read_snapshot(snapshots.listed(task.folder)[0])["progress"]
 
 
 def made_up_task(recipe: str, results: Path, changes: Mapping[str, Any] | None = None) -> Task:

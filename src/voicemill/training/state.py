@@ -1,7 +1,9 @@
 """A run's state, and what a snapshot holds of it."""
 
 from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +14,14 @@ from voicemill.errors import VoicemillError, check_format
 from voicemill.training import snapshots
 from voicemill.training.records import FORMAT, Progress
 
+_writer = ThreadPoolExecutor(1)
+
 
 def diverged(steps: int, reason: str) -> VoicemillError:
     return VoicemillError(
-        f"Training diverged by step {steps}: {reason}. No snapshot holds any of that. Lower the learning "
-        "rate through train.espnet_config, or change train.batch_size to go on by another path."
+        f"Training diverged by step {steps}: {reason}. No snapshot holds any of that. Change "
+        "train.batch_size to go on from the last one by another path. A lower learning rate, set through "
+        "train.espnet_config, starts a new model."
     )
 
 
@@ -36,8 +41,11 @@ class State:
     schedulers: Sequence[Any]
     seed: int
     progress: Progress
+    _writing: Future[None] | None = None
 
     def save(self, run: Path) -> None:
+        """The steps can go on while a copy is written."""
+        self.wait()
         snapshot = {
             "format": FORMAT,
             "model": self.model.state_dict(),
@@ -48,9 +56,14 @@ class State:
         }
         if not all(leaf.isfinite().all() for leaf in tree_leaves(snapshot) if torch.is_tensor(leaf)):
             raise diverged(self.progress.steps, "the weights or their moments are no longer finite")
-        # So that the file is the same whichever device made it.
-        snapshot = tree_map_only(torch.Tensor, torch.Tensor.cpu, snapshot)
-        snapshots.add(run, self.progress.steps, lambda path: torch.save(snapshot, path))
+        # On the CPU, so that the file is the same whichever device made it.
+        snapshot = tree_map_only(torch.Tensor, lambda tensor: tensor.to("cpu", copy=True), snapshot)
+        self._writing = _writer.submit(snapshots.add, run, self.progress.steps, partial(torch.save, snapshot))
+
+    def wait(self) -> None:
+        """Until the last snapshot is on disk. Raises what its writing raised."""
+        if self._writing:
+            self._writing.result()
 
     def resume(self, path: Path) -> None:
         snapshot = read_snapshot(path)

@@ -2,6 +2,7 @@
 
 import argparse
 import math
+import signal
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -21,8 +22,10 @@ from voicemill.training.curves import Curves
 from voicemill.training.devices import is_out_of_memory
 from voicemill.training.records import Progress
 from voicemill.training.state import State, diverged
-from voicemill.training.workers import stop_requests
+from voicemill.training.workers import STOP_SIGNALS
 
+# For the schedules. By passes over a small corpus, the learning rate would fade long before VITS speaks.
+EPOCH_STEPS = 1000
 MOST_SKIPPED = 10  # steps in a row whose loss or gradient is not finite
 
 Batch = dict[str, Tensor]
@@ -31,9 +34,6 @@ Turn = tuple[int, Tensor, Mapping[str, Tensor]]  # an optimiser's index, its los
 
 class Batches(Protocol):
     """A step's batch follows from its number alone, so a resumed run gets those that it would have had."""
-
-    def __len__(self) -> int:
-        """The steps of a pass."""
 
     def at(self, step: int) -> tuple[Batch, int]:
         """This process's share, and how many utterances all the shares hold."""
@@ -108,8 +108,13 @@ class TimedTrainer(Trainer):
             state.resume(Path(args.resume))
         else:
             cls.start(model, args)
-        with stop_requests() as stops:
+        stops: list[int] = []
+        for number in STOP_SIGNALS:  # for good: a process that died of a late one would take its peers along
+            signal.signal(number, lambda number, _: stops.append(number))
+        try:
             _Loop(cls, state, train_iter_factory, valid_iter_factory, args).run(stops)
+        finally:
+            state.wait()
 
 
 class _Loop:
@@ -177,8 +182,9 @@ class _Loop:
         values = dict(zip(losses, torch.stack([*losses.values()]).detach().tolist(), strict=True))
         progress.steps += 1
         progress.utterances += utterances
+        ends_epoch = progress.steps % EPOCH_STEPS == 0
         for scheduler in state.schedulers:
-            if isinstance(scheduler, AbsBatchStepScheduler) or progress.steps % len(self.train) == 0:
+            if isinstance(scheduler, AbsBatchStepScheduler) or ends_epoch:
                 scheduler.step()
         progress.seconds += time.perf_counter() - began
         self.skipped = 0 if is_sound else self.skipped + 1

@@ -10,6 +10,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
+import torch
+
 from voicemill.config_files import merged
 from voicemill.errors import EXPLAINED, STOPPED, Stopped, VoicemillError
 from voicemill.lifetime import end_with_parent
@@ -29,6 +31,7 @@ def _train(orders: dict[str, Any]) -> None:
     gc.freeze()
     gc.enable()
     is_gpu = orders["device"] == "cuda"
+    torch.backends.cudnn.allow_tf32 = task.precision == "auto"  # ESPnet never turns it off
     options = {
         **{name: orders[name] for name in ("batch_size", "resume", "stop_at", "snapshot_seconds")},
         **task.model_dump(mode="json", include={"run", "recipe", "max_seconds", "continued_from"}),

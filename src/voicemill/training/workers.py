@@ -35,15 +35,19 @@ def take_steps(
     stop_at: float | None = None,
     snapshot_seconds: float = snapshots.EVERY_SECONDS,
     device: str | None = None,
+    log: int = 1,
 ) -> None:
-    """Raises Stopped, after a snapshot, on SIGINT, on SIGTERM and at the Unix time `stop_at`."""
+    """Raises Stopped, after a snapshot, on SIGINT, on SIGTERM and at the Unix time `stop_at`.
+
+    `log` is the file descriptor for all that the libraries print.
+    """
     setup = choose_setup(task, device)
-    with stop_requests() as stops:
+    with _stop_requests() as stops:
         while True:
             snapshot = snapshots.newest(task.folder)
             resume = snapshot and str(snapshot.absolute())
             orders = {"resume": resume, "stop_at": stop_at, "snapshot_seconds": snapshot_seconds}
-            statuses, reasons = _run_workers(task, setup, threads, orders, stops)
+            statuses, reasons = _run_workers(task, setup, threads, orders, stops, log)
             if not any(statuses):
                 return
             # SIGKILL is how the kernel ends a process when memory is gone.
@@ -70,7 +74,7 @@ def _smaller(setup: Setup) -> Setup:
 
 
 @contextmanager
-def stop_requests() -> Iterator[list[int]]:
+def _stop_requests() -> Iterator[list[int]]:
     """The stop signals that have come so far. They do nothing else."""
     stops: list[int] = []
     before = {n: signal.signal(n, lambda number, _: stops.append(number)) for n in STOP_SIGNALS}
@@ -82,7 +86,7 @@ def stop_requests() -> Iterator[list[int]]:
 
 
 def _run_workers(
-    task: Task, setup: Setup, threads: int, orders: dict[str, Any], stops: list[int]
+    task: Task, setup: Setup, threads: int, orders: dict[str, Any], stops: list[int], log: int
 ) -> tuple[set[int], list[str]]:
     """The exit statuses, up to the first failure, and the reasons that were given."""
     reasons: list[str] = []
@@ -108,7 +112,12 @@ def _run_workers(
             own = json.dumps(orders | {"rank": rank, "parent": os.getpid()})
             command = [sys.executable, "-P", "-m", "voicemill.training.worker", own]
             worker = subprocess.Popen(
-                command, env=environment, stdout=subprocess.PIPE, stderr=1, encoding="utf-8", errors="replace"
+                command,
+                env=environment,
+                stdout=subprocess.PIPE,
+                stderr=log,
+                encoding="utf-8",
+                errors="replace",
             )
             end.callback(worker.wait)
             end.callback(worker.kill)  # the peers of one that has failed would wait for it

@@ -13,6 +13,7 @@ import psutil
 from voicemill.corpus.records import Corpus
 from voicemill.errors import VoicemillError
 from voicemill.slurm.node import submitted_settings
+from voicemill.slurm.submitted import refuse_while_jobs_are_left
 from voicemill.workflow.project import Project, project_settings
 from voicemill.workflow.results_folder import prepare_results
 
@@ -23,6 +24,7 @@ def open_project(workflow: Any) -> Project:
     def before_run() -> None:
         if workflow.is_main_process:  # not the Snakemake that runs one job on a cluster's node
             with plain_errors():
+                refuse_while_jobs_are_left(settings.results)
                 prepare_results(settings.results)
             # Snakemake's lock outlives a killed run. Ours does not, so with it held, that one is stale.
             for lock in Path(".snakemake", "locks").glob("*.lock"):

@@ -13,9 +13,11 @@ MOST_VALID_BATCHES = 8  # the held-out loss is only shown, so a sample will do
 
 
 class ClipBatches:
-    def __init__(self, factory: Any, seed: int) -> None:
+    def __init__(self, factory: Any, batch_size: int, seed: int) -> None:
         self._factory, self._seed = factory, seed
-        self._keys: Sequence[Sequence[str]] = list(factory.sampler)
+        # The sampler sorts by length, but spreads a remainder so that a batch can be twice as large.
+        keys = [key for batch in factory.sampler for key in batch]
+        self._keys = [own.tolist() for own in np.array_split(keys, -(-len(keys) // batch_size))]
         self._reader = ThreadPoolExecutor(1)
         self._ahead: dict[int, Future[tuple[Batch, int]]] = {}
 

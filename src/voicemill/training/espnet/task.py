@@ -75,7 +75,7 @@ class VITSTask(GANTTSTask):
     @classmethod
     def build_iter_factory(cls, args: argparse.Namespace, distributed_option: Any, mode: str) -> ClipBatches:
         whole = replace(distributed_option, distributed=False)  # ClipBatches shares them out
-        return ClipBatches(super().build_iter_factory(args, whole, mode), args.seed)
+        return ClipBatches(super().build_iter_factory(args, whole, mode), args.batch_size, args.seed)
 
 
 TASK = VITSTask

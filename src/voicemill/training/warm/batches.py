@@ -30,18 +30,14 @@ def _boosts(groups: Sequence[Group], frames: np.ndarray, new: Collection[int]) -
 
 
 class Crops:
-    """Random crops. A pass has as many frames as the speakers have."""
+    """Random crops."""
 
     def __init__(self, groups: Sequence[Group], new: Collection[int], batch_size: int, seed: int) -> None:
         self._groups, self._batch_size, self._seed = groups, batch_size, seed
         frames = np.array([group.train_frames * (group.speaker >= 0) for group in groups], float)
-        self._steps = 1 + int(frames.sum()) // (CROP_FRAMES * batch_size)
         frames *= _boosts(groups, frames, new)
         self._odds = (1 - BASE_SHARE) * frames / frames.sum()
         self._odds[[group.speaker < 0 for group in groups]] = BASE_SHARE
-
-    def __len__(self) -> int:
-        return self._steps
 
     def at(self, step: int) -> tuple[Batch, int]:
         """Only the speakers' crops count as utterances."""

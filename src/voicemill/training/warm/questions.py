@@ -17,7 +17,8 @@ LEADS = ("", "and ", "but ", "so ")
 ENDINGS = ("", "'s", "'re", "'d", "'ll", "'ve")
 OPENER_PHONEMES = 12
 IGNORED = "^_ˈˌː\"'"
-RISE_FRAMES = 24  # of voice
+RISE_FRAMES = 30  # of voice
+TOP_FRAMES = 10  # the last of those stay at the top, since the very last ones are often too faint to hear
 RISE_WITHIN = 120  # frames of the end, however little voice they have: what comes before need not wait for it
 RISE_TO = 0.4  # above the median, in log F0: seven semitones
 
@@ -62,4 +63,4 @@ class Questions(nn.Module):
         asks = (tokens[-8:] == self.mark).any() & ~is_open
         frames = torch.ones_like(voiced).cumsum(0)
         left = torch.maximum(voiced.sum() - voiced.cumsum(0), frames[-1] - frames - RISE_WITHIN + RISE_FRAMES)
-        return asks * (1 - left / RISE_FRAMES).clamp(0, 1)
+        return asks * ((RISE_FRAMES - left) / (RISE_FRAMES - TOP_FRAMES)).clamp(0, 1)
