@@ -4,6 +4,7 @@ import json
 import math
 import re
 import shutil
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -21,6 +22,7 @@ from voicemill.speech.delivery import limited
 from voicemill.speech.reader import Reader
 from voicemill.speech.sentence import Scales, Sentence
 from voicemill.speech.stages import Stages
+from voicemill.speech.voice import STALL_SECONDS
 from voicemill.text.phonemes import sentences, token_ids
 from voicemill.text.reading import phrases
 
@@ -97,6 +99,20 @@ def test_text_in_pieces_is_spoken_before_it_ends(voice):
     first = next(stream)
     assert read[-1] < len(text) / 2
     assert np.array_equal(np.concatenate([first, *stream]), np.concatenate(list(voice.stream(text, "john"))))
+
+
+def test_speech_starts_early_again_after_a_wait_for_text(voice):
+    sizes = []
+
+    def text():
+        yield "This first sentence is long enough for its pieces to grow. The"
+        time.sleep(2 * STALL_SECONDS)
+        sizes.clear()
+        yield " second one comes late, and is just as long."
+
+    for piece in voice.stream(text(), "john", pause=0):
+        sizes.append(len(piece))
+    assert len(sizes) > 1 and sizes[0] < 0.2 * voice.sample_rate
 
 
 def test_threads_get_what_each_would_alone(voice):

@@ -61,6 +61,23 @@ def test_each_format_holds_the_speech_as_a_file_and_as_a_stream(voice, tmp_path,
         assert sf.info(file).duration == pytest.approx(len(expected) / 22050, abs=0.01 + padding)
 
 
+def test_two_writers_of_one_file_both_finish_and_keep_it_private(tmp_path):
+    path, piece = tmp_path / "out.wav", np.zeros(1000, np.float32)
+    path.touch(0o600)
+
+    def interrupted():
+        yield piece
+        write_audio(path, [piece], 22050)
+        yield piece
+
+    write_audio(path, interrupted(), 22050)
+    assert (sf.info(path).frames, path.stat().st_mode & 0o777, os.listdir(tmp_path)) == (
+        2000,
+        0o600,
+        ["out.wav"],
+    )
+
+
 def test_pcm_is_at_24000_hz(voice):
     samples = voice.say(TEXT, "007")
     found = np.frombuffer(b"".join(encoded([samples], 22050, FORMATS["pcm"])), "<i2") / 32768

@@ -15,11 +15,14 @@ def remove(path: Path) -> None:
 
 
 @contextmanager
-def whole(path: Path) -> Iterator[Path]:
-    """Yield a draft path, and move the file or folder written there to `path` if the block succeeds."""
+def whole(path: Path, writer: str = "") -> Iterator[Path]:
+    """Yield a draft path, and move the file or folder written there to `path` if the block succeeds.
+
+    Where several may write the same path at once, each gives its own name as `writer`.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     # A fixed name, so that the next attempt clears what a killed one left.
-    draft = path.with_name(f".partial.{path.name}")
+    draft = path.with_name(f".partial{writer}.{path.name}")
     remove(draft)
     try:
         yield draft

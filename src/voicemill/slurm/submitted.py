@@ -21,5 +21,6 @@ def refuse_while_jobs_are_left(results: Path) -> None:
     record = results / RECORD
     if record.exists() and shutil.which("squeue") and (left := " ".join(unfinished(record.read_text()))):
         raise VoicemillError(
-            f"An earlier run on {results} still has jobs in Slurm. Wait for them, or end them with: scancel {left}"
+            f"An earlier run on {results} still has jobs in Slurm. "
+            f"Wait for them, or end them with: scancel {left}"
         )

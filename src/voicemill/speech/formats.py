@@ -1,5 +1,6 @@
 """Speech in the common audio formats, as a file or as a stream of bytes."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -54,7 +55,9 @@ def write_audio(path: Path, pieces: Iterable[Samples], rate: int, kind: Format |
     if path.exists() and not path.is_file():  # the finished draft would take the place of a device or pipe
         raise VoicemillError(f"{path} is not a plain file. For a device or a pipe, redirect stdout to it.")
     try:
-        with whole(path.resolve()) as draft, draft.open("wb") as file:
+        with whole(path.resolve(), os.urandom(4).hex()) as draft, draft.open("wb") as file:
+            if path.exists():
+                draft.chmod(path.stat().st_mode)
             for _ in _encode(pieces, rate, kind, file, {}):
                 pass
     except OSError as error:

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import time
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from voicemill.speech.reader import Reader
 
 LONGEST_PIECE = 768  # frames; it bounds the memory, and the work that is lost when a listener leaves
+STALL_SECONDS = 0.5  # after waiting this long for text, a listener may have nothing left to play
 
 type Text = str | Iterable[str]
 
@@ -93,7 +95,10 @@ class Voice:
         first_piece: int,
     ) -> Iterator[Samples]:
         frames, growth = 0, self._stages.layout.growth
+        asked_at = time.monotonic()
         for pause, tokens in parts:
+            if time.monotonic() - asked_at > STALL_SECONDS:
+                frames = 0
             if silence := round(pause * self.sample_rate):
                 yield np.zeros(silence, np.float32)
             sentence = Sentence(self._stages, tokens, speaker, scales, random)
@@ -102,6 +107,7 @@ class Voice:
                 size = min(max(first_piece, frames * growth), LONGEST_PIECE, sentence.left)
                 frames += size
                 yield limited(sentence.take(size) * self._gains[speaker])
+            asked_at = time.monotonic()
 
     def _speaker_id(self, speaker: str | int) -> int:
         ids = {name: absent["id"] for name, absent in self._not_selected.items()} | self.speakers

@@ -21,7 +21,7 @@ from starlette.routing import Route
 
 from voicemill.errors import VoicemillError
 from voicemill.speech.service.access import KEY_VARIABLE, Access, refusal
-from voicemill.speech.service.speech import Speech
+from voicemill.speech.service.speech import PATIENCE, Speech
 from voicemill.speech.service.workers import Workers
 from voicemill.speech.stages import CORES
 from voicemill.speech.voice import Voice
@@ -76,6 +76,8 @@ def listen(host: str, port: int, key: str | None) -> socket.socket:
         ) from None
     # Or the first piece would wait behind the headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    if sys.platform == "linux":  # or a connection would stay for as long as its client leaves it unread
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, 1000 * PATIENCE)
     return listener
 
 

@@ -71,7 +71,7 @@ class Speech:
             raise VoicemillError("The body must be a JSON object with the text as `input`.")
         if len(fields["input"]) > self._max_characters:
             raise too_long
-        return {name: value for name, value in fields.items() if value is not None}
+        return {name: value for name, value in fields.items() if value is not None or name == "seed"}
 
     async def _answer(self, fields: dict[str, Any], send: Send) -> None:
         if fields.get("stream_format", "audio") != "audio":
