@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NoReturn
 
 from voicemill.paths import WORKFLOW
@@ -10,10 +11,28 @@ from voicemill.paths import WORKFLOW
 BRIEF = "VOICEMILL_BRIEF"  # in the environment: print one line for each job
 
 
+def _profile(name: str) -> str:
+    """A packaged profile's folder, unless the user has a profile of that name in this folder."""
+    packaged = {folder.name: str(folder) for folder in (WORKFLOW / "profiles").iterdir()}
+    is_own = any(Path(name).glob("config*.yaml")) or any(Path(name).glob("profile*.yaml"))
+    return name if is_own else packaged.get(name, name)
+
+
+def _with_profiles(arguments: Sequence[str]) -> list[str]:
+    """Snakemake would not look for them beside the Snakefile."""
+    resolved = list(arguments)
+    for index, argument in enumerate(arguments):
+        if argument.startswith("--profile="):
+            resolved[index] = f"--profile={_profile(argument.partition('=')[2])}"
+        elif index and arguments[index - 1] == "--profile":
+            resolved[index] = _profile(argument)
+    return resolved
+
+
 def snakemake_command(arguments: Sequence[str]) -> tuple[list[str], dict[str, str]]:
     """The command and its environment."""
-    command = [sys.executable, "-P", "-m", "snakemake", f"--snakefile={WORKFLOW / 'Snakefile'}", *arguments]
-    return command, {**os.environ, BRIEF: "1"}
+    command = [sys.executable, "-P", "-m", "snakemake", f"--snakefile={WORKFLOW / 'Snakefile'}"]
+    return [*command, *_with_profiles(arguments)], {**os.environ, BRIEF: "1"}
 
 
 def become_snakemake(arguments: Sequence[str]) -> NoReturn:
