@@ -1,0 +1,77 @@
+"""What a host sends is not believed."""
+
+import os
+from pathlib import Path
+
+import pytest
+import torch
+
+from voicemill.files import file_digest
+from voicemill.remote import homecoming
+from voicemill.remote.cap_note import NOTE, CapNote, reopen_if_cap_raised
+from voicemill.remote.records import Instance
+from voicemill.training import snapshots
+from voicemill.training.records import FORMAT
+
+
+class MakesFolder:
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return os.mkdir, (str(self.path),)
+
+
+def take(run, steps, content=None, damage=b""):
+    file = run.with_name("on the host")
+    torch.save(content or {"format": FORMAT, "progress": {"run": "", "steps": steps}}, file)
+    name, sent = f"snapshots/{steps:09}-{file_digest(file)}.pth", file.read_bytes() + damage
+    homecoming.take_snapshot(run, name, len(sent), lambda _, target, __: target.write_bytes(sent))
+
+
+def test_only_sound_snapshots_displace_older_ones(tmp_path):
+    run = tmp_path / "run"
+    for steps in (1, 2, 3):
+        take(run, steps)
+    for fault, how in {
+        "is damaged": {"damage": b"x"},
+        "holds something else": {"content": MakesFolder(tmp_path / "made")},
+        "is misnamed": {"content": {"format": FORMAT, "progress": {"run": "", "steps": 1}}},
+    }.items():
+        with pytest.raises(homecoming.BadSnapshot, match=fault):
+            take(run, 4, **how)
+    with pytest.raises(homecoming.BadSnapshot, match="too large"):
+        homecoming.take_snapshot(run, f"snapshots/000000004-{'0' * 16}.pth", 10**12, None)
+    assert [snapshots.steps_of(path) for path in run.rglob("*.*") if path.is_file()] in ([2, 3], [3, 2])
+    assert not (tmp_path / "made").exists()
+
+
+def test_only_known_names_are_asked_for(tmp_path):
+    snapshot, events = f"snapshots/000000004-{'0' * 16}.pth", "tensorboard/events.out.tfevents.1.host.2.0"
+    others = [
+        *(f"{before}{name}" for name in (snapshot, events) for before in ("../", "/", "x/")),
+        *(f"{name}{after}" for name in (snapshot, events) for after in ("/../../../x", "\n", "; true")),
+        *("model.pth", "snapshots/../task.json", "snapshots/999999999-x.pth"),
+    ]
+    files, asked = dict.fromkeys([snapshot, events, *others], 5), []
+    assert homecoming.wanted_snapshot(tmp_path, files) == snapshot
+    homecoming.take_events(tmp_path, files, lambda name, target, size: asked.append(target))
+    homecoming.take_events(tmp_path, {events: 10**12}, lambda name, target, size: asked.append(target))
+    assert asked == [tmp_path / events]
+
+
+@pytest.mark.parametrize(
+    ("address", "port", "expected"),
+    [(" 127.0.0.1\n", "22", ("127.0.0.1", 22)), ("-oX=y", "22", None), ("127.0.0.1", "22\nX y", None)],
+)
+def test_an_address_is_only_an_address(address, port, expected):
+    assert Instance(id=1, public_ipaddr=address, ports={"22/tcp": [{"HostPort": port}]}).address == expected
+
+
+def test_only_a_raised_cap_makes_a_model_that_it_cut_short_stale(tmp_path):
+    trained = tmp_path / Path("work", "trained.json")
+    CapNote(cap=2, run="run", steps=5).save(tmp_path / NOTE)
+    for cap, stays in ((None, True), (2, True), (3, False), (3, True)):
+        trained.touch()
+        reopen_if_cap_raised(tmp_path, cap)
+        assert trained.exists() == stays
