@@ -35,6 +35,8 @@ pins: | $(UV)
 		--no-emit-package typing --quiet --output-file envs/workstation.txt
 	$(UV) pip compile --group speak --constraints envs/workstation.txt --universal --python-version 3.12 \
 		--no-header --no-annotate --quiet --output-file envs/speak.txt
+	$(UV) pip compile envs/gpu-host.in --constraints envs/workstation.txt --python-version 3.12 \
+		--python-platform x86_64-manylinux_2_34 --no-header --no-annotate --quiet --output-file envs/gpu-host.txt
 
 # Needs Graphviz.
 dag: $(INSTALLED)

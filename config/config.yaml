@@ -63,6 +63,19 @@ slurm:                       # for --profile slurm
   account: null              # null is your default account
   job_minutes: 240           # the most for one training job; the next job carries on
 
+vast:                        # for --profile vast, which trains on a GPU rented from Vast.ai
+  max_dollars: null          # the cap on one training run, over all its hosts and reruns; must be set
+  max_dollars_per_hour: 0.6
+  min_gpu_gb: 12
+  min_reliability: 0.98
+  verified: true             # only hosts that Vast.ai has verified
+  disk_gb: 40
+  image: vastai/base-image:stock-ubuntu24.04-py312-2026-08-21
+  ssh_user: root
+  snapshot_minutes: 2        # how often the work comes home
+  heartbeat_minutes: 15      # a host that hears nothing from here for so long destroys itself
+  boot_minutes: 15           # a host that is not ready by then is replaced
+
 # Overrides of clean, segment and transcribe for single speakers, such as
 #   ann: {segment: {max_seconds: 8}}
 speakers: {}

@@ -1,4 +1,5 @@
 from voicemill.config import TrainSettings
+from voicemill.remote.backend import rental_settings
 from voicemill.slurm.node import stop_at
 from voicemill.training.plan import choose_run
 from voicemill.training.records import Task
@@ -14,5 +15,12 @@ def main(job: Job) -> None:
 
         take_steps(task, job.threads, stop_at())
 
+    take_steps = on_this_machine
+    if vast := rental_settings():
+        from voicemill.remote.supervisor import Supervisor
+
+        supervisor = Supervisor(job.results, vast)
+        supervisor.clean_up()
+        take_steps = supervisor.take_steps
     plan = choose_run(data, base, job.results, job.params["recipe"], TrainSettings(**job.params["train"]))
-    train(plan, job.threads, on_this_machine).save(job.output[0])
+    train(plan, job.threads, take_steps).save(job.output[0])

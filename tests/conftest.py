@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 from helpers import Project, write_speaker
+from vast_standin.fixtures import never_the_real_vast, vast, vast_api, vast_image  # noqa: F401
 
 from voicemill.audio.voiceprint import SpeakerEncoder
 from voicemill.config_files import load_settings

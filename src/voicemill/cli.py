@@ -40,6 +40,11 @@ def _parser() -> argparse.ArgumentParser:
     check = commands.add_parser("check", help="check that training works on this machine's GPU, or CPU")
     check.set_defaults(action=_check)
 
+    vast = commands.add_parser("vast", help="see or end this project's instances on Vast.ai")
+    vast.add_argument("verb", choices=["status", "destroy"])
+    vast.add_argument("arguments", nargs=argparse.REMAINDER, help="--configfile, --config or --directory")
+    vast.set_defaults(action=_vast)
+
     demo = commands.add_parser("demo", help="run on a generated example, in ./voicemill-demo")
     demo.set_defaults(action=_demo)
     return parser
@@ -112,6 +117,14 @@ def _check(args: argparse.Namespace) -> None:
 
     for line in rehearse():
         print(line, flush=True)
+
+
+def _vast(args: argparse.Namespace) -> None:
+    from voicemill.remote import commands
+    from voicemill.workflow.arguments import read_arguments
+
+    given, settings = read_arguments(args.arguments)
+    getattr(commands, args.verb)(Path(given.directory or ".", settings.results), settings.vast)
 
 
 def _demo(args: argparse.Namespace) -> None:

@@ -129,6 +129,20 @@ class SlurmSettings(Section):
     job_minutes: Count
 
 
+class VastSettings(Section):
+    max_dollars: Positive | None
+    max_dollars_per_hour: Positive
+    min_gpu_gb: Positive
+    min_reliability: Annotated[float, Field(ge=0, le=1)]
+    verified: bool
+    disk_gb: Annotated[float, Field(ge=8)]
+    image: Annotated[str, Field(min_length=1)]
+    ssh_user: Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
+    snapshot_minutes: Annotated[float, Field(ge=0.01)]
+    heartbeat_minutes: Annotated[float, Field(ge=1)]
+    boot_minutes: Annotated[float, Field(ge=1)]
+
+
 class SpeakerSettings(Section):
     """The sections that can differ between speakers."""
 
@@ -150,6 +164,7 @@ class Settings(SpeakerSettings):
     train: TrainSettings
     vits2: Vits2Settings
     slurm: SlurmSettings
+    vast: VastSettings
     speakers: dict[str, SpeakerSettings]
 
     def of(self, speaker: str) -> SpeakerSettings:

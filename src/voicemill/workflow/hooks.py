@@ -12,6 +12,8 @@ import psutil
 
 from voicemill.corpus.records import Corpus
 from voicemill.errors import VoicemillError
+from voicemill.remote.backend import choose_backend
+from voicemill.remote.cap_note import reopen_if_cap_raised
 from voicemill.slurm.node import submitted_settings
 from voicemill.slurm.submitted import refuse_while_jobs_are_left
 from voicemill.workflow.project import Project, project_settings
@@ -25,7 +27,9 @@ def open_project(workflow: Any) -> Project:
         if workflow.is_main_process:  # not the Snakemake that runs one job on a cluster's node
             with plain_errors():
                 refuse_while_jobs_are_left(settings.results)
+                choose_backend(workflow.get_rule("train").resources.get("backend").raw, settings.vast)
                 prepare_results(settings.results)
+                reopen_if_cap_raised(settings.results, settings.vast.max_dollars)
             # Snakemake's lock outlives a killed run. Ours does not, so with it held, that one is stale.
             for lock in Path(".snakemake", "locks").glob("*.lock"):
                 lock.unlink()

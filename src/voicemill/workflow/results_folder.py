@@ -13,7 +13,7 @@ from voicemill.training.records import MODEL
 from voicemill.training.speaker_ids import RECORD, restore_ids
 
 MARKER = "voicemill.txt"
-WRITTEN = ("work", "corpus", "espnet", "training", "voice", "evaluation", "logs", "report.html")
+WRITTEN = ("work", "corpus", "espnet", "training", "voice", "evaluation", "vast", "logs", "report.html")
 
 
 def check_results(results: Path, recordings: Iterable[Path]) -> None:

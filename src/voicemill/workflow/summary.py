@@ -9,6 +9,7 @@ from voicemill.corpus.flaws import remark
 from voicemill.corpus.records import Corpus
 from voicemill.errors import count, some
 from voicemill.evaluation.records import Evaluation
+from voicemill.remote.cap_note import was_cut_short
 from voicemill.training.records import Progress
 from voicemill.training.speaker_ids import load_ids
 from voicemill.workflow.project import Project
@@ -33,6 +34,8 @@ def summarize(project: Project, corpus: Corpus, with_voice: bool, with_report: b
         lines.append(
             f"  It was best at step {training.best_step}. More speech would help it; more time would not."
         )
+    elif was_cut_short(project.results, training.run, training.steps):
+        lines.append("  It reached vast.max_dollars, and may still improve. Raise the cap to go on.")
     elif project.base:
         lines.append("  It reached train.max_minutes, and may still improve. Raise the limit to go on.")
     else:
