@@ -71,10 +71,10 @@ def test_two_writers_of_one_file_both_finish_and_keep_it_private(tmp_path):
         yield piece
 
     write_audio(path, interrupted(), 22050)
-    assert (sf.info(path).frames, path.stat().st_mode & 0o777, os.listdir(tmp_path)) == (
+    assert (sf.info(path).frames, path.stat().st_mode & 0o777, [*tmp_path.iterdir()]) == (
         2000,
         0o600,
-        ["out.wav"],
+        [path],
     )
 
 

@@ -11,7 +11,7 @@ from voicemill.remote import homecoming
 from voicemill.remote.cap_note import NOTE, CapNote, reopen_if_cap_raised
 from voicemill.remote.records import Instance
 from voicemill.training import snapshots
-from voicemill.training.records import FORMAT
+from voicemill.training.records import FORMAT, Progress
 
 
 class MakesFolder:
@@ -22,9 +22,13 @@ class MakesFolder:
         return os.mkdir, (str(self.path),)
 
 
+def holding(steps):
+    return {"format": FORMAT, "progress": {"run": "", "steps": steps}, "model": {"weight": torch.ones(2)}}
+
+
 def take(run, steps, content=None, damage=b""):
     file = run.with_name("on the host")
-    torch.save(content or {"format": FORMAT, "progress": {"run": "", "steps": steps}}, file)
+    torch.save(content or holding(steps), file)
     name, sent = f"snapshots/{steps:09}-{file_digest(file)}.pth", file.read_bytes() + damage
     homecoming.take_snapshot(run, name, len(sent), lambda _, target, __: target.write_bytes(sent))
 
@@ -36,7 +40,8 @@ def test_only_sound_snapshots_displace_older_ones(tmp_path):
     for fault, how in {
         "is damaged": {"damage": b"x"},
         "holds something else": {"content": MakesFolder(tmp_path / "made")},
-        "is misnamed": {"content": {"format": FORMAT, "progress": {"run": "", "steps": 1}}},
+        "is misnamed": {"content": holding(1)},
+        "is of another model": {"content": holding(4) | {"model": {}}},
     }.items():
         with pytest.raises(homecoming.BadSnapshot, match=fault):
             take(run, 4, **how)
@@ -71,7 +76,7 @@ def test_an_address_is_only_an_address(address, port, expected):
 def test_only_a_raised_cap_makes_a_model_that_it_cut_short_stale(tmp_path):
     trained = tmp_path / Path("work", "trained.json")
     CapNote(cap=2, run="run", steps=5).save(tmp_path / NOTE)
-    for cap, stays in ((None, True), (2, True), (3, False), (3, True)):
-        trained.touch()
+    for cap, steps, stays in ((None, 5, True), (2, 5, True), (3, 9, True), (3, 5, False), (3, 5, True)):
+        Progress(run="run", steps=steps).save(trained)
         reopen_if_cap_raised(tmp_path, cap)
         assert trained.exists() == stays

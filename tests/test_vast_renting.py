@@ -188,6 +188,11 @@ def test_hosts_that_never_boot_are_destroyed_and_only_three_are_tried(vast_api, 
     assert [machine.offer["id"] for machine in vast_api.machines] == [1, 2, 3]
     assert_settled(vast_api, work.results)
 
+    vast_api.offers = [offer(1), offer(2), offer(3), offer(4, dlperf=1)]
+    vast_api.on_create = lambda machine: ask_to_stop(work.results)
+    assert "stopped" in failure(work)
+    assert vast_api.machines[-1].offer["id"] == 4
+
 
 def test_ssh_that_is_refused_at_first_is_waited_for(vast, work):
     host = up_to_the_install(vast, work, lambda machine: setattr(machine, "refusals", 3))

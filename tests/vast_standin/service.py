@@ -33,7 +33,7 @@ def offer(number, **changes):
         **{"cuda_max_good": 13.0, "dlperf": 45 - number / 100, "disk_space": 200, "duration": 1e6},
         **{"dph_total": 0.2, "inet_up_cost": 0.004, "inet_down_cost": 0.003, "storage_cost": 0.15},
         **{"rentable": True, "rented": False, "external": False, "verified": True, "reliability": 0.995},
-        **{"direct_port_count": 20, "inet_down": 800},
+        **{"direct_port_count": 20, "inet_down": 800, "inet_up": 800},
     } | changes
 
 

@@ -65,11 +65,15 @@ class Api:
             raise
 
     def show(self, instance: int) -> Instance | None:
+        """Like `destroy`, it is not repeated here: its callers keep the heartbeat between their tries."""
+
         def read(reply: Any) -> Instance | None:
             return Instance.model_validate(reply["instances"]) if reply["instances"] else None
 
         try:
-            return self._call("GET", f"v0/instances/{instance}/", read, params={"owner": "me"})
+            return self._call(
+                "GET", f"v0/instances/{instance}/", read, is_repeatable=False, params={"owner": "me"}
+            )
         except Refusal as refusal:
             if refusal.status == 404:
                 return None
@@ -92,13 +96,16 @@ class Api:
             params["after_token"] = token
         raise NoAnswer(f"Vast.ai's list of instances has more than {MAX_PAGES} pages.")
 
-    def add_key(self, instance: int, public_key: str) -> None:
-        self._call("POST", f"v0/instances/{instance}/ssh/", dict, json={"ssh_key": public_key})
+    def add_key(self, instance: int, public_key: str) -> bool:
+        reply: dict[str, Any] = self._call(
+            "POST", f"v0/instances/{instance}/ssh/", dict, json={"ssh_key": public_key}
+        )
+        return bool(reply.get("success"))
 
     def destroy(self, instance: int) -> None:
         """Only `show` can tell that it worked."""
         try:
-            self._call("DELETE", f"v0/instances/{instance}/", dict)
+            self._call("DELETE", f"v0/instances/{instance}/", dict, is_repeatable=False)
         except Refusal as refusal:
             if refusal.status != 404:
                 raise

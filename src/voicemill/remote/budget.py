@@ -57,12 +57,15 @@ class Budget:
         return self.price(offer, min(self._work.seconds, self._waits.snapshot))
 
     def rank(self, offers: list[Offer]) -> list[Offer]:
-        """Those that can finish within the cap, by speed for the dollar. Then the others, cheapest first."""
-        left = self.left
+        """Those that can finish within the cap, by speed for the dollar. Then the others, cheapest first.
 
-        def merit(offer: Offer) -> tuple[float, float]:
+        Machines that have failed this project before come last.
+        """
+        left, failed = self.left, {own.offer.machine_id for own in self._ledger.rentals if own.has_failed}
+
+        def merit(offer: Offer) -> tuple[bool, float, float]:
             price = self.price(offer, self._work.seconds)
-            return (offer.dlperf or 1) / price if price <= left else 0, -price
+            return offer.machine_id not in failed, (offer.dlperf or 1) / price if price <= left else 0, -price
 
         return sorted((offer for offer in offers if self.least_price(offer) <= left), key=merit, reverse=True)
 
@@ -84,6 +87,7 @@ def query(settings: VastSettings, work: Work) -> dict[str, Any]:
         "compute_cap": {"gte": LEAST_COMPUTE_CAPABILITY},
         "direct_port_count": {"gte": 1},
         "inet_down": {"gte": 200},  # set-up is paid time
+        "inet_up": {"gte": 200},  # a snapshot of the espnet recipe must leave before the next is due
         "disk_space": {"gte": settings.disk_gb},
         "duration": {"gte": work.seconds + 2 * HOUR},
         "allocated_storage": settings.disk_gb,

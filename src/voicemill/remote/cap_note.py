@@ -3,7 +3,9 @@
 from pathlib import Path
 
 from voicemill.files import Manifest, remove
+from voicemill.training.records import Progress
 
+TRAINED = Path("work", "trained.json")
 NOTE = Path("work", "cut_short_by_cap.json")
 
 
@@ -22,7 +24,15 @@ def was_cut_short(results: Path, run: str, steps: int) -> bool:
     return note is not None and (note.run, note.steps) == (run, steps)
 
 
+def is_cap_raised(results: Path, cap: float | None) -> bool:
+    """Since it cut the present model short."""
+    if not (cap and (note := _note(results)) and cap > note.cap and (results / TRAINED).exists()):
+        return False
+    trained = Progress.load(results / TRAINED)
+    return was_cut_short(results, trained.run, trained.steps)
+
+
 def reopen_if_cap_raised(results: Path, cap: float | None) -> None:
-    if cap and (note := _note(results)) and cap > note.cap:
-        remove(results / "work" / "trained.json")
+    if is_cap_raised(results, cap):
+        remove(results / TRAINED)
         remove(results / NOTE)

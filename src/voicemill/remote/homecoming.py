@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
 
 from voicemill.files import remove
 from voicemill.training import snapshots
@@ -36,6 +37,10 @@ def wanted_snapshot(run: Path, files: Mapping[str, int]) -> str | None:
     return f"{SNAPSHOTS}/{max(names)}" if is_ahead else None
 
 
+def is_begun(run: Path, name: str) -> bool:
+    return name in (f"{SNAPSHOTS}/{draft.name}" for draft in run.glob(f"{INCOMING}/*"))
+
+
 def take_snapshot(run: Path, name: str, size: int, download: Download) -> None:
     """It displaces an older one only once it has loaded as plain tensors and numbers."""
     from voicemill.training.state import read_snapshot  # torch is slow to import
@@ -51,17 +56,24 @@ def take_snapshot(run: Path, name: str, size: int, download: Download) -> None:
         if not snapshots.is_sound(draft):
             raise BadSnapshot("is damaged")
         try:
-            steps = read_snapshot(draft)["progress"].steps
+            found = read_snapshot(draft)
+            steps, shapes = found["progress"].steps, _shapes(found)
         except Exception as error:  # a stranger's file can fail in any way
             log.info("%s: %r", name, error)
             raise BadSnapshot("holds something else") from None
         if steps != snapshots.steps_of(draft):
             raise BadSnapshot("is misnamed")
+        if (before := snapshots.newest(run)) and shapes != _shapes(read_snapshot(before)):
+            raise BadSnapshot("is of another model")
         (run / SNAPSHOTS).mkdir(exist_ok=True)
         draft.rename(run / name)
         snapshots.prune(run)
     finally:
         remove(draft.parent)
+
+
+def _shapes(snapshot: Mapping[str, Any]) -> dict[str, object]:
+    return {name: weights.shape for name, weights in snapshot["model"].items()}
 
 
 def take_events(run: Path, files: Mapping[str, int], download: Download) -> None:

@@ -27,6 +27,7 @@ class Rental(Manifest):
     paid_until: float  # by then the watchdog has ended it, if it hears no more
     ended: float | None = None
     idle_seconds: float = 0  # after that, of storage alone
+    has_failed: bool = False
     bytes_in: float = 0
     bytes_out: float = 0
 

@@ -58,8 +58,7 @@ class Link:
                     state = f"it is {instance.status}"
                     if not has_key:
                         with contextlib.suppress(ApiError):  # it may have worked all the same
-                            api.add_key(self._instance, self._login.public_key)
-                            has_key = True
+                            has_key = api.add_key(self._instance, self._login.public_key)
                     if instance.status == "running" and instance.address:
                         self.host.connection.point_at(instance.address)
                         self._lease.renew(self.host)

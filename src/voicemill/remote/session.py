@@ -22,6 +22,10 @@ KILLED = ("vanished", "137", "143", str(STOPPED))  # ends of a job that are the 
 MOST_BAD_SNAPSHOTS = 2
 
 
+class TrainingFailed(VoicemillError):
+    pass
+
+
 class Session:
     """`run` returns when training is over. All else is an exception."""
 
@@ -82,7 +86,7 @@ class Session:
                 with contextlib.suppress(SshError):  # the next report shows what is wrong, and what is newest
                     self._take(report)
             link.rest()
-        link.persist(lambda: self._take(report))
+        link.persist(lambda: self._take(report, is_last=True))
         with contextlib.suppress(SshError):
             log.info("the end of the host's log:\n%s", host.output("train"))
         self._conclude(report, reason)
@@ -97,12 +101,21 @@ class Session:
             raise HostLost("its training was killed")
         else:
             reason = reason or f"Training crashed, with exit status {report.state}."
-            raise VoicemillError(f"{reason}\nAnother host would do no better, so none is tried.")
+            raise TrainingFailed(
+                f"{reason}\nAnother host may do no better, so none is tried until you run again."
+            )
 
-    def _take(self, report: Report) -> None:
-        if not (name := homecoming.wanted_snapshot(self._folder, report.files)):
+    def _take(self, report: Report, is_last: bool = False) -> None:
+        # Always turning to the newest would bring none home over a line that keeps breaking.
+        begun = {own: size for own, size in report.files.items() if homecoming.is_begun(self._folder, own)}
+        if not (
+            name := homecoming.wanted_snapshot(
+                self._folder, report.files if is_last else begun or report.files
+            )
+        ):
             return
         began, self._budget.snapshot_bytes = time.monotonic(), report.files[name]
+        is_whole = name not in begun
         try:
             homecoming.take_snapshot(self._folder, name, report.files[name], self._download)
         except homecoming.BadSnapshot as fault:
@@ -110,7 +123,9 @@ class Session:
             if self._bad_snapshots >= MOST_BAD_SNAPSHOTS:
                 raise HostLost(f"its snapshot {fault}") from None
             raise SshError(f"the snapshot {fault}") from None
-        self._bad_snapshots, self._budget.download_seconds = 0, time.monotonic() - began
+        self._bad_snapshots, seconds = 0, time.monotonic() - began
+        # The rest of a download that was cut says little about a whole one.
+        self._budget.download_seconds = seconds if is_whole else max(seconds, self._budget.download_seconds)
         steps = homecoming.steps_at_home(self._folder)
         tell(f"Step {steps} is saved here. ${self._budget.spent:.2f} of ${self._budget.cap:.2f} is spent.")
         with contextlib.suppress(CapReached):  # the last snapshot comes before the curves

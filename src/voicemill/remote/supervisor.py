@@ -18,7 +18,7 @@ from voicemill.remote.ledger import FOLDER, Ledger, Rental
 from voicemill.remote.link import CapReached, HostLost, Link
 from voicemill.remote.records import GB, Offer
 from voicemill.remote.rentals import Rentals
-from voicemill.remote.session import Session
+from voicemill.remote.session import Session, TrainingFailed
 from voicemill.remote.ssh import Login
 from voicemill.remote.stop import Stop
 from voicemill.remote.waits import Waits
@@ -90,7 +90,11 @@ class Supervisor:
             link = Link(rentals, rental, login, budget, self._stop, self._waits)
             try:
                 return Session(link, rental, work, budget, self._waits).run()
+            except TrainingFailed:
+                rental.has_failed = True
+                raise
             except HostLost as lost:
+                rental.has_failed = True
                 tell(f"Instance {rental.instance} is given up: {lost}.")
                 failures = 0 if steps_at_home(folder) > before else failures + 1
                 if failures == MOST_FAILURES:

@@ -38,8 +38,8 @@ class Progress(Manifest):
     utterances: int = 0
     seconds: float = 0
     batch_size: int = 0
-    device: str = ""
-    precision: str = ""
+    device: Literal["cpu", "cuda"] = "cpu"
+    precision: Literal["float32", "bfloat16"] = "float32"
     processes: int = 1
     best_step: int = 0  # the step whose weights are in MODEL
     validation_loss: float | None = None  # at that step

@@ -13,7 +13,7 @@ import psutil
 from voicemill.corpus.records import Corpus
 from voicemill.errors import VoicemillError
 from voicemill.remote.backend import choose_backend
-from voicemill.remote.cap_note import reopen_if_cap_raised
+from voicemill.remote.cap_note import is_cap_raised, reopen_if_cap_raised
 from voicemill.slurm.node import submitted_settings
 from voicemill.slurm.submitted import refuse_while_jobs_are_left
 from voicemill.workflow.project import Project, project_settings
@@ -37,6 +37,8 @@ def open_project(workflow: Any) -> Project:
     with plain_errors():
         given = workflow.config_settings
         settings = submitted_settings() or project_settings(given.configfiles, given.config)
+        if is_cap_raised(settings.results, settings.vast.max_dollars):  # a dry run's jobs do not show it
+            print("vast.max_dollars has been raised, so the voice will be trained on.", file=sys.stderr)
         return Project(settings, lambda: workflow.executor_plugin is None or workflow.dryrun, before_run)
 
 
