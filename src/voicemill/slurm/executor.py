@@ -42,7 +42,7 @@ class Executor(plugin.Executor):
         self._wanted_minutes: dict[Any, int] = {}
         self._tries = Tries()
         try:
-            self._cluster = Partitions.ask()
+            self._cluster = self._latest = Partitions.ask()
             for job in workflow.dag.needrun_jobs():
                 if not job.is_local:
                     self._partition(job)
@@ -73,8 +73,8 @@ class Executor(plugin.Executor):
         try:
             wanted = self._wanted_minutes.setdefault(job, job.resources.runtime)
             with contextlib.suppress(VoicemillError):  # one failed call must not end a run of days
-                self._cluster = Partitions.ask()
-            minutes = min(wanted, self._cluster.longest(self._partition(job)))
+                self._latest = Partitions.ask()
+            minutes = min(wanted, self._latest.longest(self._partition(job)))
             if job.is_group():
                 job._resources["runtime"] = minutes  # a group's `resources` is a copy
             else:
