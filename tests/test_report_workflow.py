@@ -75,7 +75,7 @@ def test_corrections_go_from_the_page_into_the_corpus(project, page):
 
 
 def test_a_skipped_recording_is_not_used(project):
-    (project.folder / "corrections.tsv").write_text("action,recording\nskip,john/a.mp3\n")
+    (project.folder / "corrections.tsv").write_text("action,recording,start,end\nskip,john/a.mp3\n")
     output = project.run("corpus")
     assert {job for job in jobs_run(output) if " " in job} == {
         f"{rule} john" for rule in ("rank", "pitch", "transcribe", "dump")

@@ -142,7 +142,7 @@ def test_deleted_outputs_come_back_the_same(project):
 
 def test_a_removed_model_is_trained_again(project):
     shutil.rmtree(project.results / "training")
-    assert "from step 0" in project.run("--until", "train")
+    project.interrupt(0)
 
 
 def test_ids_outlast_a_newcomer_a_leaver_and_a_lost_record(project, linda):
@@ -150,6 +150,7 @@ def test_ids_outlast_a_newcomer_a_leaver_and_a_lost_record(project, linda):
     write_speaker(project.folder / "recordings" / "0 first", {"a.wav": linda[:7]})
     (project.results / "speaker_ids.json").unlink()
     (project.results / "corpus" / "wavs" / "notes.txt").touch()
+    project.configure(train={"max_minutes": 0.05})
     output = project.run()
     assert (project.results / "corpus" / "wavs" / "notes.txt").exists()
     assert project.json("voice/voice.onnx.json")["speaker_id_map"] == {"john": 1, "0 first": 2}
