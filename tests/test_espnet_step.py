@@ -8,7 +8,7 @@ from helpers import SMALL_VITS
 from voicemill.config_files import load_settings, merged
 from voicemill.training.devices import has_bfloat16
 from voicemill.training.espnet import step
-from voicemill.training.espnet.layers import FoldedConv1d
+from voicemill.training.espnet.layers import FoldedConv1d, UnrolledConv2d
 from voicemill.training.espnet.task import VITSTask
 from voicemill.training.recipe import load_recipe
 
@@ -101,3 +101,13 @@ def test_a_folded_convolution_equals_the_plain_one_at_any_size():
         expected = plain(x)
         plain.__class__ = FoldedConv1d
         torch.testing.assert_close(plain(x), expected)
+
+
+@pytest.mark.parametrize(("stride", "length"), [(1, 7), (3, 20), (3, 22)])
+def test_an_unrolled_convolution_equals_the_plain_one(stride, length):
+    torch.manual_seed(0)
+    conv = torch.nn.Conv2d(4, 6, (5, 1), (stride, 1), (2, 0)).bfloat16()
+    x = torch.randn(2, 4, length, 3).bfloat16()
+    expected = conv(x)
+    conv.__class__ = UnrolledConv2d
+    torch.testing.assert_close(conv(x), expected, atol=0.02, rtol=0.02)

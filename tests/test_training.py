@@ -64,7 +64,9 @@ def test_a_checkpoint_gives_only_what_fits(built, tmp_path):
 
 def test_training_is_recorded(built):
     record = built.json("voice/training.json")
-    assert 2 * record["steps"] - record["utterances"] in range(1 + record["steps"] // 10 + 1)  # the odd clip out
+    assert 2 * record["steps"] - record["utterances"] in range(
+        1 + record["steps"] // 10 + 1
+    )  # the odd clip out
     assert record["seconds"] >= 0.02 * 60
     assert (record["batch_size"], record["device"]) == (2, "cuda" if torch.cuda.is_available() else "cpu")
 

@@ -6,6 +6,7 @@ from torch import Tensor, nn
 
 OUTPUTS = 2  # that a folded convolution makes at each of its positions
 MOST_FOLDED_CHANNELS = 32  # in a group; wider ones already fill the CPU's registers
+LEAST_UNROLLED_CHANNELS = 512
 
 
 class FoldedConv1d(nn.Conv1d):
@@ -43,3 +44,22 @@ class Float32Conv1d(nn.Conv1d):
     def _conv_forward(self, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
         with torch.autocast(x.device.type, enabled=False):
             return super()._conv_forward(x.float(), weight.float(), bias)
+
+
+class UnrolledConv2d(nn.Conv2d):
+    """For a period discriminator's wide layers. In bfloat16 a CPU is quicker at one large product."""
+
+    @staticmethod
+    def suits(conv: nn.Conv2d) -> bool:
+        is_plain = conv.groups == 1 and conv.dilation == (1, 1) and conv.padding_mode == "zeros"
+        is_column = (conv.kernel_size[1], conv.stride[1], conv.padding[1]) == (1, 1, 0)
+        return is_plain and is_column and conv.out_channels >= LEAST_UNROLLED_CHANNELS
+
+    def _conv_forward(self, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+        """(B, C_in, T, period) -> (B, C_out, T_out, period)"""
+        if x.device.type != "cpu" or x.dtype != torch.bfloat16:
+            return super()._conv_forward(x, weight, bias)
+        size, stride, padding = self.kernel_size[0], self.stride[0], int(self.padding[0])
+        x = F.pad(x.permute(0, 2, 3, 1), (0, 0, 0, 0, padding, padding))
+        taps = torch.cat([x[:, tap : x.shape[1] - size + 1 + tap : stride] for tap in range(size)], 3)
+        return F.linear(taps, weight.to(x.dtype).transpose(1, 2).flatten(1), bias).permute(0, 3, 1, 2)

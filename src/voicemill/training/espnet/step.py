@@ -12,7 +12,7 @@ from espnet2.gan_tts.utils import get_random_segments, get_segments
 from torch import Tensor, nn
 from torch.utils._pytree import tree_map
 
-from voicemill.training.espnet.layers import Float32Conv1d, FoldedConv1d
+from voicemill.training.espnet.layers import Float32Conv1d, FoldedConv1d, UnrolledConv2d
 from voicemill.training.trainer import Batch, Turn
 
 GENERATOR, DISCRIMINATOR = 0, 1  # ESPnet's order of the optimisers
@@ -30,6 +30,8 @@ def quicken(model: Any) -> Any:
     for module in model.tts.discriminator.modules():
         if type(module) is nn.Conv1d and FoldedConv1d.suits(module):
             module.__class__ = FoldedConv1d
+        elif type(module) is nn.Conv2d and UnrolledConv2d.suits(module):
+            module.__class__ = UnrolledConv2d
     for module in model.tts.generator.decoder.output_conv:
         if type(module) is nn.Conv1d:
             module.__class__ = Float32Conv1d

@@ -76,7 +76,7 @@ def _distances(first: Samples, second: Samples) -> Samples:
     return 0.5 * ((first**2).sum(1)[:, None] + (second**2).sum(1)) - first @ second.T
 
 
-@numba.njit
+@numba.njit(cache=True, nogil=True)
 def _warp(costs: Samples, step_costs: Samples) -> Path:
     """The cheapest path that never goes back. Frames left out at either end cost as a long step does."""
     frames, sources = costs.shape

@@ -18,6 +18,7 @@ from voicemill.audio.levels import Samples
 from voicemill.files import digest, remove, whole
 from voicemill.progress import still
 from voicemill.text.phonemes import sentences, token_ids
+from voicemill.training.devices import has_bfloat16
 from voicemill.training.layout import Clip
 from voicemill.training.warm.aligner import Aligner
 from voicemill.training.warm.backbone import CHANNELS
@@ -106,7 +107,11 @@ def _read_aloud(text: str, teacher: Teacher) -> torch.Tensor:
     backbone, parts = teacher.backbone, []
     for phonemes in sentences(text, teacher.espeak_voice):
         tokens = torch.tensor(token_ids(phonemes, teacher.id_map))
-        parts.append(with_places(backbone.latents(*backbone.encode(tokens, 0.0), 0.0)))
+        prior, durations = backbone.encode(tokens, 0.0)
+        # That moves the latents by a hundredth, where training adds a fifth of noise.
+        with torch.autocast("cpu", torch.bfloat16, enabled=has_bfloat16("cpu")):
+            latents = backbone.latents(prior, durations, 0.0)
+        parts.append(with_places(latents.float()))
     return torch.cat(parts)
 
 
