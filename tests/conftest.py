@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 
 import pytest
 from helpers import Project, write_speaker
@@ -9,6 +10,9 @@ from voicemill.audio.voiceprint import SpeakerEncoder
 from voicemill.config_files import load_settings
 from voicemill.corpus.models import fetch_speaker_encoder, fetch_whisper
 from voicemill.demo.recordings import SENTENCES, speak
+
+# A shell starts a background job with Ctrl-C ignored, and the programs under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.hookimpl(wrapper=True)
