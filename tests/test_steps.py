@@ -66,7 +66,7 @@ def latest(task):
 
 
 def newest_step(task):
-    return max(map(snapshots.steps_of, snapshots.listed(task.folder)), default=0)
+    return snapshots.newest_step(task.folder)
 
 
 def kill_during_a_write(process, task):

@@ -16,7 +16,6 @@ from vast_standin.runs import CAP, assert_settled, meanwhile, supervisor
 from vast_standin.service import KEY, offer
 
 from voicemill.errors import VoicemillError
-from voicemill.remote.homecoming import steps_at_home
 from voicemill.remote.ledger import Ledger
 from voicemill.training import snapshots
 from voicemill.training.records import TASK, Task
@@ -43,7 +42,7 @@ def going(begun, tmp_path, caplog):
     run = Path(project.json("work/trained.json")["run"])
     project.task = Task.open(project.results, run).model_copy(update={"max_seconds": 1800})
     project.task.save(project.task.folder / TASK)
-    project.step = lambda: steps_at_home(project.task.folder)
+    project.step = lambda: snapshots.newest_step(project.task.folder)
     yield project
     shutil.rmtree(project.folder)
 

@@ -25,15 +25,11 @@ class BadSnapshot(Exception):
     pass
 
 
-def steps_at_home(run: Path) -> int:
-    return max(map(snapshots.steps_of, snapshots.listed(run)), default=0)
-
-
 def wanted_snapshot(run: Path, files: Mapping[str, int]) -> str | None:
     """The host's newest, if it is ahead of ours."""
     parts = (name.partition("/") for name in files)
     names = [name for folder, _, name in parts if folder == SNAPSHOTS and snapshots.NAME.fullmatch(name)]
-    is_ahead = names and snapshots.steps_of(Path(max(names))) > steps_at_home(run)
+    is_ahead = names and snapshots.steps_of(Path(max(names))) > snapshots.newest_step(run)
     return f"{SNAPSHOTS}/{max(names)}" if is_ahead else None
 
 

@@ -126,7 +126,7 @@ class Session:
         self._bad_snapshots, seconds = 0, time.monotonic() - began
         # The rest of a download that was cut says little about a whole one.
         self._budget.download_seconds = seconds if is_whole else max(seconds, self._budget.download_seconds)
-        steps = homecoming.steps_at_home(self._folder)
+        steps = snapshots.newest_step(self._folder)
         tell(f"Step {steps} is saved here. ${self._budget.spent:.2f} of ${self._budget.cap:.2f} is spent.")
         with contextlib.suppress(CapReached):  # the last snapshot comes before the curves
             self._link.check()

@@ -1,10 +1,10 @@
 """The ways in which the supervisor is asked to stop. Snakemake's end reaches it as SIGTERM."""
 
 import signal
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
+from voicemill.lifetime import noting
 from voicemill.remote.ledger import FOLDER
 
 
@@ -29,20 +29,12 @@ class Stop:
     def _requested_at(self) -> int:
         return self._request.stat().st_mtime_ns if self._request.exists() else 0
 
-    @contextmanager
-    def on_signals(self) -> Iterator[None]:
+    def on_signals(self) -> AbstractContextManager[None]:
         """Signals are only noted, so that none can fall between a create and its record."""
         numbers = [signal.SIGINT, signal.SIGTERM]
         if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as it is under nohup
             numbers.append(signal.SIGHUP)
-        usual = {
-            each: signal.signal(each, lambda number, _: self._signals.append(number)) for each in numbers
-        }
-        try:
-            yield
-        finally:
-            for number, handler in usual.items():
-                signal.signal(number, handler)
+        return noting(numbers, self._signals)
 
     @property
     def is_asked(self) -> bool:

@@ -13,7 +13,7 @@ from voicemill.remote.access import check_access
 from voicemill.remote.api import Api, ApiError
 from voicemill.remote.budget import INSTALL_BYTES, Budget, Work, query
 from voicemill.remote.cap_note import NOTE, CapNote
-from voicemill.remote.homecoming import size_of, steps_at_home
+from voicemill.remote.homecoming import size_of
 from voicemill.remote.ledger import FOLDER, Ledger, Rental
 from voicemill.remote.link import CapReached, HostLost, Link
 from voicemill.remote.records import GB, Offer
@@ -65,12 +65,11 @@ class Supervisor:
             try:
                 self._try_hosts(rentals, Login(Path(keys), self._settings.ssh_user), budget, work)
             except Stopped:
-                step = steps_at_home(folder)
-                raise Stopped(f"Training stopped at step {step}. The same command carries on.") from None
+                raise snapshots.stopped(folder) from None
             except CapReached as reached:
                 text = f"${budget.spent:.2f} of this run's cap of ${self._cap:.2f} is spent. {reached}"
                 text = text.strip()
-                if not (step := steps_at_home(folder)):
+                if not (step := snapshots.newest_step(folder)):
                     raise VoicemillError(f"{text} Nothing is trained yet. Raise vast.max_dollars.") from None
                 tell(f"{text} The voice is made from step {step}. To train on, raise vast.max_dollars.")
                 CapNote(cap=self._cap, run=work.run, steps=step).save(self._results / NOTE)
@@ -86,7 +85,7 @@ class Supervisor:
         failures, folder = 0, work.results / work.run
         while True:
             rentals.sweep()
-            before, rental = steps_at_home(folder), self._rent(rentals, budget, work)
+            before, rental = snapshots.newest_step(folder), self._rent(rentals, budget, work)
             link = Link(rentals, rental, login, budget, self._stop, self._waits)
             try:
                 return Session(link, rental, work, budget, self._waits).run()
@@ -96,7 +95,7 @@ class Supervisor:
             except HostLost as lost:
                 rental.has_failed = True
                 tell(f"Instance {rental.instance} is given up: {lost}.")
-                failures = 0 if steps_at_home(folder) > before else failures + 1
+                failures = 0 if snapshots.newest_step(folder) > before else failures + 1
                 if failures == MOST_FAILURES:
                     raise VoicemillError(
                         f"{count(failures, 'host')} in a row brought nothing. The last was given up: {lost}."

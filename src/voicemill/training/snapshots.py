@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 
+from voicemill.errors import Stopped
 from voicemill.files import file_digest, remove, whole
 from voicemill.progress import tell
 from voicemill.training.records import SNAPSHOTS
@@ -21,6 +22,14 @@ def listed(run: Path) -> list[Path]:
 
 def steps_of(snapshot: Path) -> int:
     return int(snapshot.stem.partition("-")[0])
+
+
+def newest_step(run: Path) -> int:
+    return max(map(steps_of, listed(run)), default=0)
+
+
+def stopped(run: Path) -> Stopped:
+    return Stopped(f"Training stopped at step {newest_step(run)}. The same command carries on.")
 
 
 def is_sound(snapshot: Path) -> bool:

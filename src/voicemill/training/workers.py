@@ -10,13 +10,13 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import asdict, replace
 from typing import Any
 
-from voicemill.errors import EXPLAINED, STOPPED, Stopped, VoicemillError
+from voicemill.errors import EXPLAINED, STOPPED, VoicemillError
+from voicemill.lifetime import noting
 from voicemill.progress import tell
 from voicemill.training import snapshots
 from voicemill.training.devices import Setup, choose_setup
@@ -42,7 +42,8 @@ def take_steps(
     `log` is the file descriptor for all that the libraries print.
     """
     setup = choose_setup(task, device)
-    with _stop_requests() as stops:
+    stops: list[int] = []
+    with noting(STOP_SIGNALS, stops):
         while True:
             snapshot = snapshots.newest(task.folder)
             resume = snapshot and str(snapshot.absolute())
@@ -55,8 +56,7 @@ def take_steps(
             if not is_short_of_memory and EXPLAINED in statuses and not stops:
                 raise VoicemillError(reasons[0])
             if stops or statuses & {STOPPED, *(-number for number in STOP_SIGNALS)}:
-                step = max(map(snapshots.steps_of, snapshots.listed(task.folder)), default=0)
-                raise Stopped(f"Training stopped at step {step}. The same command carries on.")
+                raise snapshots.stopped(task.folder)
             if not is_short_of_memory:
                 raise VoicemillError(f"Training crashed, with exit status {max(statuses, key=abs)}.")
             setup = _smaller(setup)
@@ -71,18 +71,6 @@ def _smaller(setup: Setup) -> Setup:
     batch_size = max(setup.processes, setup.batch_size * 2 // 3)
     tell(f"Memory ran out with a batch of {setup.batch_size}. Going on with {batch_size}.")
     return replace(setup, batch_size=batch_size)
-
-
-@contextmanager
-def _stop_requests() -> Iterator[list[int]]:
-    """The stop signals that have come so far. They do nothing else."""
-    stops: list[int] = []
-    before = {n: signal.signal(n, lambda number, _: stops.append(number)) for n in STOP_SIGNALS}
-    try:
-        yield stops
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
 
 
 def _run_workers(
