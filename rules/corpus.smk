@@ -39,7 +39,7 @@ rule gather:
     log:
         LOGS / "gather.log",
     params:
-        as_json(lambda w: dict(speakers=project.names, loose_files=project.inventory.loose)),
+        as_json(lambda w: dict(speakers=project.names, loose_files=project.inventory.mixed)),
     resources: **needs("gather")
     shell:
         COMMAND

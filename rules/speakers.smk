@@ -44,7 +44,13 @@ rule transcribe:
     log:
         LOGS / "transcribe/{speaker}.log",
     params:
-        as_json(lambda w: dict(quota=settings.select.quota, spell_numbers=settings.text.spell_numbers)),
+        as_json(
+            lambda w: dict(
+                given=project.given(w.speaker),
+                quota=settings.select.quota,
+                spell_numbers=settings.text.spell_numbers,
+            )
+        ),
     threads: lambda w: project.transcribe_threads(workflow.cores)
     resources: **needs("transcribe")
     shell:
@@ -66,6 +72,7 @@ rule correct:
         as_json(
             lambda w: dict(
                 corrections=project.corrections.of_clips(w.speaker),
+                given=project.given(w.speaker),
                 quota=settings.select.quota,
                 spell_numbers=settings.text.spell_numbers,
             )

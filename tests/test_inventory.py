@@ -22,12 +22,12 @@ def test_finds_whatever_may_hold_audio(tmp_path):
     )
     (tmp_path / "a" / "loop").symlink_to(tmp_path / "a")
     assert Inventory(tmp_path).speakers == {"a": ["a/deep/no suffix", "a/x.mp3"], "b": ["b/y.xyz"]}
-    assert inventory.loose == ["z.mp3"]
+    assert inventory.mixed == ["z.mp3"]
 
 
 def test_a_folder_without_speakers_is_explained(tmp_path):
     with pytest.raises(VoicemillError, match="<speaker>"):
-        make(tmp_path, {"x.mp3": b""})
+        make(tmp_path, {"x.txt": b""})
 
 
 def test_jobs_follow_content_not_dates(tmp_path):

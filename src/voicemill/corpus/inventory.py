@@ -4,17 +4,20 @@ import os
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from voicemill.corpus.given import Given
+from voicemill.corpus.sidecars import TRANSCRIPT, is_sidecar, pair
 from voicemill.errors import VoicemillError
 from voicemill.files import digest, file_digest, read_json, write_json
 
-# Transcripts, cover images and what file managers leave behind. Anything else may hold audio.
+# Cover images and what file managers leave behind. Anything else but a sidecar may hold audio.
 NOT_RECORDINGS = re.compile(
-    r"^\.|^(__MACOSX|@eaDir|thumbs\.db|desktop\.ini)$|\.(txt|srt|vtt|jpe?g|png|gif|webp|bmp)$", re.IGNORECASE
+    r"^\.|^(__MACOSX|@eaDir|thumbs\.db|desktop\.ini)$|\.(jpe?g|png|gif|webp|bmp)$", re.IGNORECASE
 )
+MIXED = ""  # in place of a speaker's name, for the recordings that hold several people
 # A file of this size gets its own job. Among many files it must be larger: a job takes a while to start.
 OWN_JOB_BYTES = 1_000_000
 MANY_FILES, OWN_JOB_BYTES_AMONG_MANY = 50, 30_000_000
@@ -44,25 +47,39 @@ def slug(speaker: str) -> str:
 
 
 class Inventory:
-    """The files of each speaker. `loose` has those that lie in no speaker's folder."""
+    """The files of each speaker. `mixed` has those that lie in no folder, or in one of `mixed_folders`."""
 
-    def __init__(self, root: Path) -> None:
-        layout = f"Put each speaker's recordings in a folder of their own: {root / '<speaker>' / '<file>'}"
+    def __init__(self, root: Path, mixed_folders: Iterable[str] = ()) -> None:
+        layout = (
+            f"Put each speaker's recordings in a folder of their own, {root / '<speaker>' / '<file>'}, "
+            f"and episodes with several people directly in {root}."
+        )
         if not root.is_dir():
             raise VoicemillError(f"There is no recordings folder at {root.absolute()}.\n{layout}")
         self.root = root
         self.speakers: dict[str, list[str]] = {}
-        self.loose: list[str] = []
+        self.mixed: list[str] = []
+        self._sidecars: list[str] = []
+        self._known: dict[str, tuple[list[int], str]] = {}
         self.places = {root.resolve()}  # with where its links lead
         for entry in _entries(root):
-            if entry.is_dir():
+            if os.path.isdir(entry):  # noqa: PTH112
                 # macOS stores accents decomposed, and nobody types them so.
                 speaker = unicodedata.normalize("NFC", printable(entry.name))
                 self.speakers.setdefault(speaker, []).extend(self._walk(entry, entry.name, {root.resolve()}))
             else:
-                self.loose.append(printable(entry.name))
-        if not any(self.speakers.values()):
-            raise VoicemillError(f"Found no speaker with recordings in {root.absolute()}.\n{layout}")
+                self.mixed.extend(self._file(entry, entry.name))
+        for name in mixed_folders:
+            if (files := self.speakers.pop(unicodedata.normalize("NFC", name), None)) is None:
+                raise VoicemillError(f"mixed: there is no folder {name!r} directly in {root}.")
+            self.mixed += files
+        if not self.recordings:
+            raise VoicemillError(f"Found no recordings in {root.absolute()}.\n{layout}")
+        self.beside = pair(self.recordings, self._sidecars)
+
+    @property
+    def recordings(self) -> list[str]:
+        return [*(path for paths in self.speakers.values() for path in paths), *self.mixed]
 
     def _walk(self, folder: os.DirEntry[str], prefix: str, above: set[Path]) -> Iterator[str]:
         real = Path(folder).resolve()
@@ -73,20 +90,41 @@ class Inventory:
         for entry in _entries(folder):
             if os.path.isdir(entry):  # noqa: PTH112 (DirEntry's own test raises on a loop of links)
                 yield from self._walk(entry, f"{prefix}/{entry.name}", above | {real})
-            elif entry.is_symlink() or entry.is_file():
-                if entry.is_symlink():
-                    self.places.add(Path(os.path.realpath(entry)))
-                yield f"{prefix}/{entry.name}"
+            else:
+                yield from self._file(entry, f"{prefix}/{entry.name}")
+
+    def _file(self, entry: os.DirEntry[str], path: str) -> Iterator[str]:
+        if entry.is_symlink():
+            self.places.add(Path(os.path.realpath(entry)))
+        elif not entry.is_file():
+            return
+        if is_sidecar(path):
+            self._sidecars.append(path)
+        else:
+            yield path
+
+    def digest(self, path: str) -> str:
+        """Of a recording or a sidecar, after `batches`."""
+        return self._known[printable(path)][1]
+
+    def given(self, recordings: Iterable[str]) -> list[Given]:
+        """The user's words for these recordings, after `batches`."""
+        return [
+            Given(printable(path), file, self.digest(file))
+            for path in recordings
+            for file in self.beside.get(path, ())
+            if TRANSCRIPT.search(file)
+        ]
 
     def batches(self, cache_file: Path, preview: bool) -> dict[str, dict[str, list[Source]]]:
-        """For each speaker, the files of each job.
+        """For each speaker, and for MIXED, the files of each job.
 
         A file is hashed only when its size or dates have changed. A preview writes nothing, and
         skips new files: they need work whatever they hold.
         """
         old = read_json(cache_file) if cache_file.exists() else {}
-        new: dict[str, tuple[list[int], str]] = {}
-        for path in (path for paths in self.speakers.values() for path in paths):
+        new = self._known
+        for path in [*self.recordings, *(file for files in self.beside.values() for file in files)]:
             name, file = printable(path), self.root / path
             try:
                 status = file.stat()
@@ -99,7 +137,8 @@ class Inventory:
                 new[name] = [0], digest(name)
         if not preview and {name: list(entry) for name, entry in new.items()} != old:
             write_json(cache_file, new)
-        return {speaker: _share_out(paths, new) for speaker, paths in self.speakers.items()}
+        owners = {**self.speakers, MIXED: self.mixed}
+        return {speaker: _share_out(paths, new) for speaker, paths in owners.items()}
 
 
 def _share_out(paths: Sequence[str], known: Mapping[str, tuple[list[int], str]]) -> dict[str, list[Source]]:

@@ -11,6 +11,7 @@ from pydantic_core import to_jsonable_python
 
 from voicemill.config import Settings, SpeakerSettings
 from voicemill.config_files import load_settings
+from voicemill.corpus.given import Given
 from voicemill.corpus.inventory import Inventory, Source, slug
 from voicemill.errors import VoicemillError, some
 from voicemill.files import digest, remove
@@ -80,6 +81,9 @@ class Project:
 
     def own(self, folder: str) -> SpeakerSettings:
         return self.settings.of(self.names[folder])
+
+    def given(self, folder: str) -> list[Given]:
+        return self.inventory.given(source.path for own in self.batches[folder].values() for source in own)
 
     def batch_files(self, folder: str, name: str) -> list[Path]:
         return [self.work / "recordings" / folder / batch / name for batch in self.batches[folder]]
