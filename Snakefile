@@ -10,6 +10,7 @@ from voicemill.workflow.needs import Needs
 from voicemill.workflow.project import as_json
 from voicemill.workflow.rounds import Rounds
 from voicemill.workflow.runner import COMMAND
+from voicemill.workflow.speakers import MIXED_FOLDER
 
 min_version("9.27")
 
@@ -38,6 +39,7 @@ wildcard_constraints:
 
 include: "rules/models.smk"
 include: "rules/recordings.smk"
+include: "rules/people.smk"
 include: "rules/speakers.smk"
 include: "rules/corpus.smk"
 include: "rules/training.smk"
@@ -48,6 +50,8 @@ include: "rules/report.smk"
 # if that job then fails, it would take the older files after it to be up to date.
 CORPUS = [
     project.intermediates,
+    *FOUND,
+    rounds.of_everyone("ranking.json", "pitch.json"),
     rounds.uncorrected,
     rounds.to_gather,
     rounds.wav_folders,

@@ -1,15 +1,18 @@
 # The rules over all speakers. voicemill.workflow.rounds explains the two checkpoints.
+SELECT_PARAMS = as_json(
+    lambda w: dict(select=settings.select, speakers=project.names, excluded=project.speakers.excluded)
+)
 
 
 checkpoint select_speakers:
     input:
-        project.speaker_files("pitch.json"),
+        rounds.of_everyone("pitch.json"),
     output:
         WORK / "selection/round0/selection.json",
     log:
         LOGS / "select_speakers.log",
     params:
-        as_json(lambda w: dict(select=settings.select, speakers=project.names)),
+        SELECT_PARAMS,
     resources: **needs("select_speakers")
     shell:
         COMMAND
@@ -17,14 +20,14 @@ checkpoint select_speakers:
 
 checkpoint confirm_speakers:
     input:
-        project.speaker_files("pitch.json"),
+        rounds.of_everyone("pitch.json"),
         rounds.to_confirm,
     output:
         WORK / "selection/round{round}/selection.json",
     log:
         LOGS / "confirm_speakers/{round}.log",
     params:
-        as_json(lambda w: dict(select=settings.select, speakers=project.names)),
+        SELECT_PARAMS,
     resources: **needs("confirm_speakers")
     shell:
         COMMAND
@@ -32,14 +35,15 @@ checkpoint confirm_speakers:
 
 rule gather:
     input:
-        project.speaker_files("ranking.json"),
+        rounds.of_everyone("ranking.json"),
+        lambda w: project.folder_files(MIXED_FOLDER, "clips.json"),
         rounds.to_gather,
     output:
         WORK / "gathered.json",
     log:
         LOGS / "gather.log",
     params:
-        as_json(lambda w: dict(speakers=project.names, loose_files=project.inventory.mixed)),
+        as_json(lambda w: dict(speakers=project.names)),
     resources: **needs("gather")
     shell:
         COMMAND

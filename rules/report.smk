@@ -11,7 +11,7 @@ REPORT_PARAMS = as_json(
 
 
 def batch_records(wildcards):
-    return [path for speaker in project.names for path in project.batch_files(speaker, "audio.json")]
+    return [path for folder in project.batches for path in project.folder_files(folder, "audio.json")]
 
 
 rule report_corpus:

@@ -5,6 +5,7 @@ SPEAKER = WORK / "speakers/{speaker}"
 rule rank:
     input:
         lambda w: project.batch_files(w.speaker, "clips.json"),
+        lambda w: project.mixed_files(w.speaker, "voices.json"),
         project.cleaned,
         rules.fetch_speaker_encoder.output,
     output:
@@ -12,7 +13,13 @@ rule rank:
     log:
         LOGS / "rank/{speaker}.log",
     params:
-        as_json(lambda w: dict(quota=settings.select.quota, skips=project.corrections.skips(w.speaker))),
+        as_json(
+            lambda w: dict(
+                parts=project.speakers.found(w.speaker).parts,
+                quota=settings.select.quota,
+                skips=project.corrections.skips(w.speaker),
+            )
+        ),
     resources: **needs("rank")
     shell:
         COMMAND

@@ -7,4 +7,6 @@ from voicemill.workflow.job import Job
 def main(job: Job) -> None:
     stats = [SpeakerStats.load(path) for path in job.inputs("pitch.json")]
     transcripts = job.by_speaker("transcript.json", Clips)
-    select_speakers(stats, SelectSettings(**job.params["select"]), transcripts).save(job.output[0])
+    select_speakers(stats, SelectSettings(**job.params["select"]), transcripts, job.params["excluded"]).save(
+        job.output[0]
+    )

@@ -6,4 +6,6 @@ from voicemill.workflow.job import Job
 
 def main(job: Job) -> None:
     stats = [SpeakerStats.load(path) for path in job.inputs("pitch.json")]
-    select_speakers(stats, SelectSettings(**job.params["select"]), {}).save(job.output[0])
+    select_speakers(stats, SelectSettings(**job.params["select"]), {}, job.params["excluded"]).save(
+        job.output[0]
+    )

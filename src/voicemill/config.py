@@ -154,6 +154,7 @@ class SpeakerSettings(Section):
 class Settings(SpeakerSettings):
     version: int
     recordings: UserPath
+    mixed: list[str]
     results: UserPath
     corrections: UserPath
     language: Literal["en"]

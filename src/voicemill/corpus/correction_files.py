@@ -19,6 +19,7 @@ FORMAT = 1
 COLUMNS = ("action", "recording", "start", "end", "value", "length")
 ACTIONS = (*get_args(Action), *(f"undo {action}" for action in get_args(Action)))
 CLIP_SECONDS = (0.5, 28)  # as for the settings under `segment`
+LONGEST_NAME = 100
 TIME = re.compile(r"(?:(?:(\d\d?):)?(\d{1,4}):)?(\d{1,8}(?:[.,]\d*)?) ?s?")
 SPREADSHEET_ERROR = re.compile(r"#(NAME\?|VALUE!|REF!|ERROR!)|Err:\d+")
 
@@ -96,7 +97,7 @@ def _read(path: Path) -> Iterator[tuple[bool, Correction]]:
             recording=cells.get("recording", ""),
             start=start or 0,
             end=end,
-            value=" ".join(cells.get("value", "").split()) if action == "text" else "",
+            value=" ".join(cells.get("value", "").split()) if action in ("text", "name") else "",
             length=length,
             source=source,
         )
@@ -106,6 +107,8 @@ def _read(path: Path) -> Iterator[tuple[bool, Correction]]:
             raise VoicemillError(f"{source}: the end must come after the start.")
         if action == "text":
             _check_text(row)
+        if action == "name" and not 0 < len(row.value) <= LONGEST_NAME:
+            raise VoicemillError(f"{source}: `name` needs a `value` of 1 to {LONGEST_NAME} characters.")
         yield action.startswith("undo"), row
 
 

@@ -12,7 +12,8 @@ from pydantic import BaseModel, Field
 from voicemill.corpus.records import Clip, Clips, Rejection
 from voicemill.errors import VoicemillError
 
-Action = Literal["text", "drop", "skip"]
+Action = Literal["text", "drop", "skip", "name", "exclude"]
+OF_PEOPLE = ("name", "exclude")  # these concern whoever speaks in the stretch, wherever else they do
 
 SAME_EDGE = 0.1  # seconds by which a row's times may miss those of its clip
 SAME_LENGTH = 0.2  # seconds by which another encoding changes a recording's length
@@ -34,6 +35,10 @@ class Correction(BaseModel):
     @property
     def stop(self) -> float:
         return math.inf if self.end is None else self.end
+
+    @property
+    def where(self) -> str:
+        return f"The correction `{self.action}` at {self.start:.3f} s of {self.recording}"
 
     def is_of(self, clip: Clip | Rejection) -> bool:
         if clip.start is None or clip.end is None:
@@ -67,7 +72,7 @@ class Stretches:
 def check_times(corrections: Iterable[Correction], lengths: Mapping[str, float]) -> None:
     """Times that were meant for other audio would give a clip the wrong words, or spare the wrong stretch."""
     for row in corrections:
-        where = f"The correction `{row.action}` at {row.start:.3f} s of {row.recording}"
+        where = row.where
         if (length := lengths.get(row.recording)) is None:
             if row.action == "text":
                 raise VoicemillError(f"{where} is for a file that cannot be used. Remove that row.")

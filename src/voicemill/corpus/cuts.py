@@ -47,14 +47,20 @@ class Cut:
         return [(start - self.start, end - self.start) for start, end in zip(starts, ends, strict=True)]
 
 
-def plan_cuts(activity: Activity, read: Reader, settings: SegmentSettings) -> tuple[list[Cut], list[Span]]:
-    """The clips of a recording, and the speech that is too short to make one."""
+def speech_pieces(activity: Activity, read: Reader, settings: SegmentSettings) -> list[Span]:
+    """The speech between pauses, in pieces that fit a clip."""
     stretches = speech_stretches(activity)
-    pieces = [piece for stretch in stretches for piece in _split(stretch, activity, read, settings)]
+    return [piece for stretch in stretches for piece in _split(stretch, activity, read, settings)]
+
+
+def cut_pieces(
+    pieces: Sequence[Span], activity: Activity, settings: SegmentSettings, voices: Sequence[str | None] = ()
+) -> tuple[list[Cut], list[Span]]:
+    """The clips of a recording, and the speech that is too short to make one."""
     # A download that broke off, or a file cut by the clock, begins or ends at full voice, inside a word.
     loud = np.percentile(activity.level, 90) - 12
     edges = [0 if part.min() > loud else LONGEST_PAUSE for part in (activity.level[:3], activity.level[-3:])]
-    return group(pieces, len(activity.level) * FRAME_SECONDS, settings, edges)
+    return group(pieces, len(activity.level) * FRAME_SECONDS, settings, edges, voices)
 
 
 def speech_stretches(activity: Activity) -> list[Span]:
@@ -118,9 +124,16 @@ def _quietest_point(activity: Activity, window: Span) -> Span:
 
 
 def group(
-    pieces: Sequence[Span], duration: float, settings: SegmentSettings, edges: Sequence[float] = (1, 1)
+    pieces: Sequence[Span],
+    duration: float,
+    settings: SegmentSettings,
+    edges: Sequence[float] = (1, 1),
+    voices: Sequence[str | None] = (),
 ) -> tuple[list[Cut], list[Span]]:
-    """Join pieces into clips so that the least speech is lost and the cuts fall in the longest pauses."""
+    """Join pieces into clips so that the least speech is lost and the cuts fall in the longest pauses.
+
+    Where `voices` says whose each piece is, a clip holds only one person's.
+    """
     if not pieces:
         return [], []
     # pauses[i] lies before piece i, and a clip may take half of it. `edges` count at the recording's ends.
@@ -144,7 +157,7 @@ def group(
             if clip.end - clip.start >= settings.min_seconds:
                 excess = max(0.0, clip.end - clip.start - EASY_SECONDS)
                 options.append((best[first][0] - 0.05 * excess**2, first))
-            if pauses[first] > LONGEST_PAUSE:
+            if pauses[first] > LONGEST_PAUSE or (voices and voices[first - 1] != voices[first]):
                 break
         score, begin = max(options, key=lambda option: option[0])
         best.append((score + 3 * (min(pauses[last + 1], LONGEST_PAUSE) - SENTENCE_PAUSE), begin))

@@ -41,6 +41,11 @@ def penalty(clip: Clip) -> float:
     return sum(max(0, flaw.penalty(clip)) for flaw in FLAWS) + 0.6 * unsure_edge + 0.3 * long_pause
 
 
+def background(clip: Clip) -> float:
+    """The penalty for what is heard besides the voice."""
+    return max(flaw.penalty(clip) for flaw in FLAWS if flaw.name in ("music", "noise"))
+
+
 class Limits:
     """The most of each flaw that one speaker's clips may have.
 

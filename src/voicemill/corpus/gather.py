@@ -19,10 +19,10 @@ def gather(
     rankings: Mapping[str, Ranking],
     transcripts: Mapping[str, Clips],
     dumps: Mapping[str, Utterances],
-    loose_files: Sequence[str],
+    nobodys: Sequence[Rejection],
 ) -> Corpus:
     """Every stretch of every recording ends up as an utterance or as a rejection."""
-    rejected = {"": [Rejection(recording=name, reason="not in a speaker's folder") for name in loose_files]}
+    rejected = {"": list(nobodys)}
     for verdict in selection.verdicts:
         ranking = rankings[verdict.speaker]
         last = transcripts.get(verdict.speaker)

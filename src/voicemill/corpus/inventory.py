@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from voicemill.corpus.given import Given
-from voicemill.corpus.sidecars import TRANSCRIPT, is_sidecar, pair
+from voicemill.corpus.sidecars import TRANSCRIPT, TURNS, is_sidecar, pair
 from voicemill.errors import VoicemillError
 from voicemill.files import digest, file_digest, read_json, write_json
 
@@ -115,6 +115,15 @@ class Inventory:
             for file in self.beside.get(path, ())
             if TRANSCRIPT.search(file)
         ]
+
+    def turn_files(self, sources: Iterable[Source]) -> dict[str, Source]:
+        """The RTTM file of each recording that has one, after `batches`."""
+        return {
+            source.path: Source(file, self.digest(file))
+            for source in sources
+            for file in sorted(self.beside.get(source.path, ()), key=len)  # a.mp3.rttm wins over a.rttm
+            if TURNS.search(file)
+        }
 
     def batches(self, cache_file: Path, preview: bool) -> dict[str, dict[str, list[Source]]]:
         """For each speaker, and for MIXED, the files of each job.

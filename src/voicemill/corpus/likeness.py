@@ -8,6 +8,7 @@ import numpy as np
 from voicemill.audio.levels import ANALYSIS_RATE, Samples
 from voicemill.audio.voiceprint import SpeakerEncoder, unit
 from voicemill.corpus.cleaned_audio import CleanedAudio
+from voicemill.corpus.flaws import penalty
 from voicemill.corpus.records import Clip, Voiceprint
 
 SAMPLE_CLIPS = 40
@@ -20,6 +21,14 @@ MOST_USUAL = 0.9
 CLIP_SHORTFALL = (0.04, 0.13)
 MOMENT_SHORTFALL = (0.10, 0.20)
 UNLIKENESS_WEIGHT = 1.5  # the wrong person does more harm than a little noise
+
+
+def even_sample(clips: Sequence[Clip]) -> tuple[list[Clip], np.ndarray]:
+    """The clips at evenly spaced marks in their total time, and how many marks each has."""
+    ends = np.cumsum([clip.seconds for clip in clips])
+    marks = (np.arange(SAMPLE_CLIPS) + 0.5) / SAMPLE_CLIPS * ends[-1]
+    picked, votes = np.unique(np.searchsorted(ends, marks), return_counts=True)
+    return [clips[index] for index in picked], votes
 
 
 class Listener:
@@ -39,15 +48,12 @@ class Listener:
 
         The sample is even over time, clean or not: the guest may have the better microphone.
         """
-        ends = np.cumsum([clip.seconds for clip in clips])
-        marks = (np.arange(SAMPLE_CLIPS) + 0.5) / SAMPLE_CLIPS * ends[-1]
-        picked, votes = np.unique(np.searchsorted(ends, marks), return_counts=True)
-        sample = [clips[index] for index in picked]
+        sample, votes = even_sample(clips)
         moments = self._embed(sample)
         self._sampled = {clip.place: own for clip, own in zip(sample, moments, strict=True)}
         means = np.stack([own.mean(axis=0) for own in moments])
         # Noise shifts a voiceprint, so the cleaner clips set the centre.
-        weights = votes / (0.25 + np.array([clip.penalty for clip in sample]))
+        weights = votes / (0.25 + np.array([round(penalty(clip), 3) for clip in sample]))
         recordings = np.array([clip.recording for clip in sample])
 
         main, own = _largest_voice(means, votes, weights)
@@ -62,6 +68,10 @@ class Listener:
                 own |= members
             untried &= ~np.isin(recordings, recordings[members])
         return voiceprints, list(compress(sample, own)), float(votes[own].sum() / votes.sum())
+
+    def nearest(self, clips: Sequence[Clip], voiceprints: Sequence[Voiceprint]) -> list[int]:
+        centres = np.array([voiceprint.centre for voiceprint in voiceprints])
+        return [int((centres @ moments.mean(axis=0)).argmax()) for moments in self._embed(clips)]
 
     def compare(self, clips: Sequence[Clip], voiceprints: Sequence[Voiceprint]) -> list[str | None]:
         """Measure the clips' likeness and add to their penalties. For each, the reason to drop it, if any."""

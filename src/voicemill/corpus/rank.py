@@ -8,7 +8,7 @@ import numpy as np
 
 from voicemill.config import Quota
 from voicemill.corpus.flaws import Limits, penalty
-from voicemill.corpus.likeness import Listener
+from voicemill.corpus.likeness import Listener, even_sample
 from voicemill.corpus.records import Clip, Clips, Ranking, Rejection, Voiceprint, total_seconds
 from voicemill.files import digest
 
@@ -54,15 +54,21 @@ class Reserve:
         return [clip for *_, clip in sorted(self._heap)]
 
 
-def rank(batches: Sequence[Clips], listener: Listener, quota: Quota) -> Ranking:
+def rank(
+    batches: Sequence[Clips], listener: Listener, quota: Quota, found: Sequence[Voiceprint] = ()
+) -> Ranking:
+    """`found` are the speaker's voiceprints in mixed recordings, whose clips are known to be theirs."""
     clips = sorted((clip for batch in batches for clip in batch.clips), key=lambda clip: clip.place)
     rejected = [rejection for batch in batches for rejection in batch.rejected]
     if not clips:
         return Ranking(rejected=rejected)
     for clip in clips:
-        clip.penalty = round(penalty(clip), 3)
-    voiceprints, sample, share = listener.main_speaker(clips)
-    limits = Limits(sample, float(np.clip(quota.least_seconds / (share * total_seconds(clips)), 0.1, 0.5)))
+        clip.penalty = round(clip.penalty + penalty(clip), 3)
+    filed, mixed = ([clip for clip in clips if (clip.voice is None) == side] for side in (True, False))
+    voiceprints, sample, share = listener.main_speaker(filed) if filed else ([], [], 0)
+    voiceprints, sample = [*voiceprints, *found], sample + (even_sample(mixed)[0] if mixed else [])
+    seconds = share * total_seconds(filed) + total_seconds(mixed)
+    limits = Limits(sample, float(np.clip(quota.least_seconds / seconds, 0.1, 0.5)))
     usable = []
     for clip in clips:
         if fault := limits.fault(clip):

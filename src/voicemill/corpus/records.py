@@ -10,7 +10,7 @@ from voicemill.errors import count
 from voicemill.files import Manifest
 
 # Raise this when a record changes, or a stage gives other results: all intermediates then rebuild.
-WORK_FORMAT = 1
+WORK_FORMAT = 2
 
 # Pauses, in seconds.
 SURE_PAUSE = 0.15  # a shorter silence can be a plosive inside a word
@@ -19,6 +19,7 @@ LONGEST_PAUSE = 1.0  # inside a clip
 
 DOUBT_WEIGHT = 8  # penalty for each unit of confidence that a clip lacks
 NOT_SELECTED = "speaker not selected"
+DOUBTFUL_SPEAKER = "doubtful speaker"
 NOT_NEEDED = "not needed: better clips fill select.seconds_per_speaker"
 
 
@@ -29,6 +30,11 @@ class Rejection(BaseModel):
     start: float | None = None
     end: float | None = None
     reason: str
+    voice: str | None = None  # as a clip's
+
+    @property
+    def part(self) -> tuple[str, str | None]:
+        return self.recording, self.voice
 
     @property
     def cause(self) -> str:
@@ -73,6 +79,7 @@ class Clip(BaseModel):
     pause_after: float
     longest_pause: float
     quality: Quality
+    voice: str | None = None  # in a mixed recording, the label of the person who speaks
     penalty: float = 0  # the sum of its blemishes; 1 is about as bad as one that gets a clip dropped
     likeness: float | None = None
     least_likeness: float | None = None
@@ -88,6 +95,10 @@ class Clip(BaseModel):
     @property
     def place(self) -> tuple[str, float]:
         return self.recording, self.start
+
+    @property
+    def part(self) -> tuple[str, str | None]:
+        return self.recording, self.voice
 
     @property
     def doubt(self) -> float:
@@ -123,6 +134,13 @@ class Clips(Manifest):
 
     clips: list[Clip] = []
     rejected: list[Rejection] = []
+
+    def add(self, items: Iterable[Clip | Rejection]) -> None:
+        for item in items:
+            if isinstance(item, Clip):
+                self.clips.append(item)
+            else:
+                self.rejected.append(item)
 
 
 class Voiceprint(BaseModel):

@@ -1,7 +1,7 @@
 """The selection table: which speakers go into the voice, and why."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -11,7 +11,10 @@ from voicemill.errors import VoicemillError, count, some
 
 
 def select_speakers(
-    stats: Sequence[SpeakerStats], settings: SelectSettings, transcripts: Mapping[str, Clips]
+    stats: Sequence[SpeakerStats],
+    settings: SelectSettings,
+    transcripts: Mapping[str, Clips],
+    excluded: Collection[str] = (),
 ) -> Selection:
     """A speaker who has been transcribed is judged by the clips that came through it."""
     stats = sorted(stats, key=lambda own: own.speaker)
@@ -26,12 +29,19 @@ def select_speakers(
             stats[index] = own = own.model_copy(update=figures)
         if own.speaker in settings.exclude:
             reasons[own.speaker] = "listed in select.exclude"
+        elif own.speaker in excluded:
+            reasons[own.speaker] = "excluded by your corrections"
         elif shortfalls := _shortfalls(own, settings):
             when = "" if transcript is None else "after transcription: "
             reasons[own.speaker] = when + "; ".join(shortfalls)
             if own.losses and (own.seconds < settings.least_seconds or not own.utterances):
                 reasons[own.speaker] += f". Left out: {own.losses}"
 
+    if not stats:
+        raise VoicemillError(
+            "Found nobody who speaks clearly for 15 s or more in the recordings. "
+            "Check that `recordings` is the right folder; results/logs/clean/ says which files are not audio."
+        )
     eligible = [own for own in stats if own.speaker not in reasons]
     if not eligible:
         lines = some((f"  {speaker}: {reason}" for speaker, reason in reasons.items()), 200, "\n")

@@ -14,6 +14,8 @@ from voicemill.slurm.executor import Executor
 GROUPS = {
     "clean": "recordings",
     "segment": "recordings",
+    "diarize": "recordings",
+    "voiceprint": "voiceprints",
     "rank": "speakers",
     "pitch": "speakers",
     "transcribe": "transcripts",

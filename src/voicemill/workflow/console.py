@@ -2,11 +2,14 @@
 
 import logging
 import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from snakemake_interface_logger_plugins.common import LogEvent
 
-from voicemill.errors import EXPLAINED, STOPPED
+from voicemill.errors import EXPLAINED, STOPPED, VoicemillError
 from voicemill.workflow.launch import BRIEF
 
 
@@ -52,3 +55,12 @@ def thin_out(workflow: Any) -> None:
         for handler in logging.getLogger("snakemake.logging").handlers:
             if handler.name == "DefaultStreamHandler":
                 handler.addFilter(_Console(brief))
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except VoicemillError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(1)

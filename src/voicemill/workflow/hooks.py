@@ -2,8 +2,7 @@
 
 import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -11,11 +10,11 @@ from typing import Any
 import psutil
 
 from voicemill.corpus.records import Corpus
-from voicemill.errors import VoicemillError
 from voicemill.remote.backend import choose_backend
 from voicemill.remote.cap_note import is_cap_raised, reopen_if_cap_raised
 from voicemill.slurm.node import submitted_settings
 from voicemill.slurm.submitted import refuse_while_jobs_are_left
+from voicemill.workflow.console import plain_errors
 from voicemill.workflow.project import Project, project_settings
 from voicemill.workflow.results_folder import prepare_results
 
@@ -40,15 +39,6 @@ def open_project(workflow: Any) -> Project:
         if is_cap_raised(settings.results, settings.vast.max_dollars):  # a dry run's jobs do not show it
             print("vast.max_dollars has been raised, so the voice will be trained on.", file=sys.stderr)
         return Project(settings, lambda: workflow.executor_plugin is None or workflow.dryrun, before_run)
-
-
-@contextmanager
-def plain_errors() -> Iterator[None]:
-    try:
-        yield
-    except VoicemillError as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(1)
 
 
 def start() -> None:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from voicemill.corpus.inventory import Source
 from voicemill.workflow.project import Project
+from voicemill.workflow.speakers import MIXED_FOLDER
 
 # Lengths are not known before decoding. This is 32 kbit/s, so most files seem longer than they are.
 BYTES_PER_HOUR = 14_400_000
@@ -36,6 +37,9 @@ NEEDS = {
     "fetch_base": Need(3000),
     "clean": Need(400, 0, 1, "batch"),
     "segment": Need(700, 10, 1.5, "batch"),
+    "diarize": Need(900, 20, 3, "batch"),
+    "voiceprint": Need(1000, 4, 0.5, "speaker"),
+    "find_speakers": Need(1000),
     "rank": Need(1000, 4, 0.5, "speaker"),
     "pitch": Need(500, 0, 5, "kept"),
     "transcribe": Need(1800, 10, 240, "kept", with_whisper=True),
@@ -87,30 +91,29 @@ class Needs:
 
     def _hours(self, need: Need, wildcards: Any) -> float:
         if need.speech == "corpus":
-            return self._corpus()
+            return self._corpus(tuple(self._project.names))
         if need.speech == "kept":
             return self._kept(wildcards.speaker)
         if need.speech == "speaker":
             return self._speaker_hours(wildcards.speaker)
-        return self._recorded_hours(self._project.batches[wildcards.speaker][wildcards.batch])
+        folder = getattr(wildcards, "speaker", MIXED_FOLDER)
+        return self._recorded_hours(self._project.batches[folder][wildcards.batch])
 
     def _recorded_hours(self, sources: Iterable[Source]) -> float:
         sizes = (_size(self._settings.recordings / source.path) for source in sources)
         return sum(min(size / BYTES_PER_HOUR, MOST_HOURS) for size in sizes)
 
     def _speaker_hours(self, folder: str) -> float:
-        return sum(map(self._recorded_hours, self._project.batches[folder].values()))
+        return self._recorded_hours(self._project.sources(folder))
 
     def _kept_hours(self, folder: str) -> float:
         select, segment = self._settings.select, self._project.own(folder).segment
         seconds = max(select.wanted_seconds, select.min_utterances * segment.max_seconds)
         return min(seconds / 3600, self._speaker_hours(folder))
 
-    def _corpus_hours(self) -> float:
+    def _corpus_hours(self, folders: Iterable[str]) -> float:
         count = self._settings.select.count
-        return sum(
-            sorted(map(self._kept, self._project.names), reverse=True)[: None if count == "all" else count]
-        )
+        return sum(sorted(map(self._kept, folders), reverse=True)[: None if count == "all" else count])
 
 
 def _size(path: Path) -> int:

@@ -12,7 +12,7 @@ from pydantic_core import to_jsonable_python
 from voicemill.config import Settings, SpeakerSettings
 from voicemill.config_files import load_settings
 from voicemill.corpus.given import Given
-from voicemill.corpus.inventory import Inventory, Source, slug
+from voicemill.corpus.inventory import MIXED, Inventory, Source, slug
 from voicemill.errors import VoicemillError, some
 from voicemill.files import digest, remove
 from voicemill.paths import NVIDIA_DEVICE
@@ -21,6 +21,7 @@ from voicemill.training.recipe import load_recipe
 from voicemill.training.records import CONFIG
 from voicemill.workflow.corrections import Corrections
 from voicemill.workflow.results_folder import check_results
+from voicemill.workflow.speakers import MIXED_FOLDER, Speakers
 
 SAMPLE_BYTES = 1 << 20
 
@@ -48,13 +49,21 @@ class Project:
         self.results = results = settings.results
         self.work = results / "work"
         self.corpus_file = self.work / "corpus.json"
-        self.inventory = Inventory(settings.recordings)
+        self.inventory = Inventory(settings.recordings, settings.mixed)
         check_results(results, self.inventory.places)
-        self.names = {slug(name): name for name in self.inventory.speakers}
-        self.corrections = Corrections(settings, self.inventory)
+        self.speakers = Speakers(self.inventory, self.work / "people.json")
+        self.corrections = Corrections(settings, self.inventory, self.speakers)
         self.recipe = load_recipe(settings.train, settings.sample_rate)
         self.base = base_of(settings.train, results)
-        select = settings.select
+        if not self.inventory.mixed:  # or else once the speakers have been found
+            self.check_names()
+
+    @property
+    def names(self) -> dict[str, str]:
+        return self.speakers.names
+
+    def check_names(self) -> None:
+        settings, select = self.settings, self.settings.select
         named = {
             "speakers": settings.speakers,
             "select.include": select.include,
@@ -63,35 +72,70 @@ class Project:
         for key, names in named.items():
             for name in names:
                 self.require(name, f"{key} in the config")
+        for name, own in settings.speakers.items():
+            if name not in self.inventory.speakers and (own.clean, own.segment) != (
+                settings.clean,
+                settings.segment,
+            ):
+                raise VoicemillError(
+                    f"speakers: {name} shares recordings with others, so only `transcribe` can differ."
+                )
 
     def require(self, speaker: str, source: str) -> None:
-        if speaker not in self.inventory.speakers:
+        if speaker not in self.names.values():
+            found = " and was not found there" if self.inventory.mixed else ""
             raise VoicemillError(
-                f"{source} names {speaker!r}, who has no folder in {self.settings.recordings}. "
-                f"The speakers are: {some(self.inventory.speakers, 100)}."
+                f"{source} names {speaker!r}, who has no folder in {self.settings.recordings}{found}. "
+                f"The speakers are: {some(self.names.values(), 100)}."
             )
 
     @cached_property
     def batches(self) -> dict[str, dict[str, list[Source]]]:
-        """By speaker's folder name, then by batch."""
+        """By speaker's folder name or MIXED_FOLDER, then by batch."""
         if not self.is_preview():  # this is the first thing that building the DAG asks for
             self._before_run()
         by_name = self.inventory.batches(self.work / "digests.json", self.is_preview())
-        return {folder: by_name[name] for folder, name in self.names.items()}
+        return {
+            folder: by_name[name] for folder, name in {**self.speakers.folders, MIXED_FOLDER: MIXED}.items()
+        }
 
     def own(self, folder: str) -> SpeakerSettings:
-        return self.settings.of(self.names[folder])
+        return self.settings if folder == MIXED_FOLDER else self.settings.of(self.names[folder])
+
+    def sources(self, folder: str) -> list[Source]:
+        """The recordings in which a speaker is heard."""
+        parts = {part.recording for part in self.speakers.found(folder).parts}
+        mixed = (
+            source for batch in self._mixed_batches(folder) for source in self.batches[MIXED_FOLDER][batch]
+        )
+        filed = (source for batch in self.batches.get(folder, {}).values() for source in batch)
+        return [*filed, *(source for source in mixed if source.name in parts)]
 
     def given(self, folder: str) -> list[Given]:
-        return self.inventory.given(source.path for own in self.batches[folder].values() for source in own)
+        return self.inventory.given(source.path for source in self.sources(folder))
 
-    def batch_files(self, folder: str, name: str) -> list[Path]:
-        return [self.work / "recordings" / folder / batch / name for batch in self.batches[folder]]
+    def _mixed_batches(self, folder: str) -> list[str]:
+        # In a dry run the table can be older than the recordings.
+        return sorted(
+            {part.batch for part in self.speakers.found(folder).parts} & set(self.batches[MIXED_FOLDER])
+        )
+
+    def _files(self, folder: str, batches: Iterable[str], names: Iterable[str]) -> list[Path]:
+        return [self.work / "recordings" / folder / batch / name for name in names for batch in batches]
+
+    def folder_files(self, folder: str, *names: str) -> list[Path]:
+        """Files of the batches of a speaker's own folder, or of MIXED_FOLDER."""
+        return self._files(folder, self.batches.get(folder, ()), names)
+
+    def mixed_files(self, folder: str, *names: str) -> list[Path]:
+        """Files of the mixed batches in which a speaker was found."""
+        return self._files(MIXED_FOLDER, self._mixed_batches(folder), names)
+
+    def batch_files(self, folder: str, *names: str) -> list[Path]:
+        return self.folder_files(folder, *names) + self.mixed_files(folder, *names)
 
     def cleaned(self, wildcards: Any) -> list[Path]:
-        return self.batch_files(wildcards.speaker, "audio.flac") + self.batch_files(
-            wildcards.speaker, "audio.json"
-        )
+        return self.batch_files(wildcards.speaker, "audio.flac", "audio.json")
 
     def speaker_files(self, name: str, speakers: Iterable[str] | None = None) -> list[Path]:
         folders = self.names if speakers is None else map(slug, speakers)
@@ -108,17 +152,15 @@ class Project:
         ]
 
     def intermediates(self, wildcards: Any) -> list[Path]:
-        """All that is made for every speaker, selected or not."""
+        """All that is made for every recording."""
         names = ("audio.flac", "audio.json", "clips.json")
-        per_batch = [
-            path for folder in self.names for name in names for path in self.batch_files(folder, name)
-        ]
-        return per_batch + self.speaker_files("ranking.json") + self.speaker_files("pitch.json")
+        per_batch = [path for folder in self.batches for path in self.folder_files(folder, *names)]
+        return per_batch + self.folder_files(MIXED_FOLDER, "voices.json")
 
     @cached_property
     def whisper_models(self) -> dict[str, str]:
         """The key that each model has in the results."""
-        everyone = [self.settings, *map(self.own, self.names)]
+        everyone = [self.settings, *self.settings.speakers.values()]
         return {model: _model_key(model) for model in {own.transcribe.model for own in everyone}}
 
     def whisper_model(self, key: str) -> str:
@@ -137,7 +179,7 @@ class Project:
         """One thread a job is the most efficient, but idle cores are not, and a GPU holds few models."""
         count = self.settings.select.count
         jobs = len(self.names) if count == "all" else min(count, len(self.names))
-        return max(1, cores // min(jobs, 2 if NVIDIA_DEVICE.exists() else 16))
+        return max(1, cores // min(max(1, jobs), 2 if NVIDIA_DEVICE.exists() else 16))
 
     def prune(self, selected: Iterable[str]) -> None:
         """Remove what was made from recordings that are gone, and the clips of speakers who left."""
@@ -145,13 +187,17 @@ class Project:
             self.work / "whisper": set(self.whisper_models.values()),
             self.work / "speakers": set(self.names),
             self.work / "corrected": set(filter(self.corrections.of_clips, self.names)),
-            self.work / "recordings": set(self.names),
+            self.work / "recordings": set(self.batches),
+            self.work / "voiceprints": set(self.speakers.folders if self.inventory.mixed else ()),
             **{self.work / "recordings" / folder: set(batches) for folder, batches in self.batches.items()},
         }
         for parent, names in wanted.items():
             for path in list(parent.glob("*")):
                 if path.name not in names:
                     remove(path)
+        if not self.inventory.mixed and self.speakers.table.exists():
+            remove(self.results / "corpus" / "rttm")
+            remove(self.speakers.table)
         # Users look into this folder, and may leave things there. Snakemake stamps the folders that it made.
         kept = set(map(slug, selected))
         for stamp in list(self.results.glob("corpus/wavs/*/.snakemake_timestamp")):

@@ -4,18 +4,36 @@ Round 0 selects by pitch. Each further round transcribes the selected and select
 next in the ranking replaces a speaker whose text did not hold up. Most runs settle in round 1.
 """
 
+from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 from voicemill.corpus.inventory import slug
 from voicemill.corpus.records import Selection
+from voicemill.workflow.console import plain_errors
 from voicemill.workflow.project import Project
 
 
 class Rounds:
     def __init__(self, project: Project, checkpoints: Any) -> None:
         self._project, self._checkpoints = project, checkpoints
+
+    def _wait_for_people(self) -> list[Path]:
+        """With mixed recordings, who the speakers are is a checkpoint's result too."""
+        project = self._project
+        if not project.inventory.mixed:
+            return []
+        if not project.is_preview():
+            self._checkpoints.find_speakers.get()
+            with plain_errors():
+                project.check_names()
+        return [project.speakers.table]
+
+    def of_everyone(self, *names: str) -> Callable[[Any], list[Path]]:
+        """An input function for these files of every speaker, selected or not."""
+        files = self._project.speaker_files
+        return lambda _: [*self._wait_for_people(), *(path for name in names for path in files(name))]
 
     def _table(self, number: int) -> Path:
         return self._project.work / "selection" / f"round{number}" / "selection.json"
@@ -34,7 +52,11 @@ class Rounds:
     def _transcribed(self, selection: Selection | None) -> list[str]:
         if selection is None:
             return list(self._project.names.values())
-        return sorted({*selection.transcribed, *selection.selected})
+        return self._present(sorted({*selection.transcribed, *selection.selected}))
+
+    def _present(self, speakers: list[str]) -> list[str]:
+        """A preview's table can name speakers who have gone."""
+        return [name for name in speakers if slug(name) in self._project.names]
 
     def to_confirm(self, wildcards: Any) -> list[Path]:
         before = int(wildcards.round) - 1
@@ -54,7 +76,9 @@ class Rounds:
         return [
             self._table(number),
             *self._project.transcripts(transcribed),
-            *self._project.speaker_files("dump.json", selection.selected if selection else transcribed),
+            *self._project.speaker_files(
+                "dump.json", self._present(selection.selected) if selection else transcribed
+            ),
         ]
 
     def uncorrected(self, wildcards: Any) -> list[Path]:
@@ -62,5 +86,5 @@ class Rounds:
 
     def wav_folders(self, wildcards: Any) -> list[Path]:
         _, selection = self._last()
-        speakers = selection.selected if selection else self._transcribed(None)
+        speakers = self._present(selection.selected) if selection else self._transcribed(None)
         return [self._project.results / "corpus" / "wavs" / slug(speaker) for speaker in speakers]
