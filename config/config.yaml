@@ -19,6 +19,9 @@ segment:
   min_seconds: 2
   max_seconds: 12
 
+diarize:                     # for recordings with several people
+  overlap_model: onnx-community/pyannote-segmentation-3.0   # hub name or .onnx file; null skips that check
+
 select:
   count: 50                  # speakers in the voice, or "all"
   seconds_per_speaker: 120   # or "all"

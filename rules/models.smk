@@ -27,6 +27,20 @@ rule fetch_speaker_encoder:
         COMMAND
 
 
+rule fetch_overlap:
+    output:
+        WORK / "overlap.onnx",
+    log:
+        LOGS / "fetch_overlap.log",
+    params:
+        as_json(lambda w: project.overlap_params()),
+    localrule: True
+    priority: 1
+    resources: **needs("fetch_overlap")
+    shell:
+        COMMAND
+
+
 rule fetch_base:
     output:
         directory(WORK / "base"),

@@ -2,12 +2,18 @@
 SPEAKER = WORK / "speakers/{speaker}"
 
 
+def overlap_model(wildcards):
+    is_needed = settings.diarize.overlap_model and project.speakers.found(wildcards.speaker).parts
+    return rules.fetch_overlap.output if is_needed else []
+
+
 rule rank:
     input:
         lambda w: project.batch_files(w.speaker, "clips.json"),
         lambda w: project.mixed_files(w.speaker, "voices.json"),
         project.cleaned,
         rules.fetch_speaker_encoder.output,
+        overlap_model,
     output:
         SPEAKER / "ranking.json",
     log:
@@ -44,6 +50,7 @@ rule transcribe:
     input:
         project.whisper,
         rules.fetch_speaker_encoder.output,
+        overlap_model,
         rules.rank.output,
         project.cleaned,
     output:
@@ -68,6 +75,7 @@ rule correct:
     input:
         project.whisper,
         rules.fetch_speaker_encoder.output,
+        overlap_model,
         rules.rank.output,
         rules.transcribe.output,
         project.cleaned,

@@ -1,12 +1,11 @@
-from voicemill.audio.voiceprint import SpeakerEncoder
 from voicemill.config import Quota
 from voicemill.corpus.cleaned_audio import CleanedAudio
 from voicemill.corpus.correct import correct
 from voicemill.corpus.corrections import Correction
-from voicemill.corpus.likeness import Listener
 from voicemill.corpus.records import Clips, Ranking
 from voicemill.corpus.whisper import Whisper
 from voicemill.workflow.job import Job
+from voicemill.workflow.listening import listener_of
 
 
 def main(job: Job) -> None:
@@ -17,6 +16,6 @@ def main(job: Job) -> None:
         Ranking.load(job.only("ranking.json")),
         audio,
         lambda: Whisper(job.input[0], job.threads, job.params["spell_numbers"]),
-        Listener(audio, SpeakerEncoder(job.only("speaker_encoder.onnx"))),
+        listener_of(job, audio),
         Quota(**job.params["quota"]),
     ).save(job.output[0])

@@ -1,13 +1,12 @@
-from voicemill.audio.voiceprint import SpeakerEncoder
 from voicemill.config import Quota
 from voicemill.corpus.cleaned_audio import CleanedAudio
 from voicemill.corpus.corrections import Correction, check_times, without_skipped
-from voicemill.corpus.likeness import Listener
 from voicemill.corpus.people.records import Part, Voices
 from voicemill.corpus.people.shares import share_of, voiceprints_of
 from voicemill.corpus.rank import rank
 from voicemill.corpus.records import Clips
 from voicemill.workflow.job import Job
+from voicemill.workflow.listening import listener_of
 
 
 def main(job: Job) -> None:
@@ -21,5 +20,5 @@ def main(job: Job) -> None:
         batch = Clips.load(path)
         batches.append(without_skipped(share_of(batch, parts) if path.parent in mixed else batch, skips))
     found = voiceprints_of((voice for voices in mixed.values() for voice in voices), parts)
-    listener = Listener(audio, SpeakerEncoder(job.only("speaker_encoder.onnx")))
+    listener = listener_of(job, audio)
     rank(batches, listener, Quota(**job.params["quota"]), found).save(job.output[0])

@@ -1,16 +1,15 @@
-from voicemill.audio.voiceprint import SpeakerEncoder
 from voicemill.config import Quota
 from voicemill.corpus.cleaned_audio import CleanedAudio
-from voicemill.corpus.likeness import Listener
 from voicemill.corpus.records import Ranking
 from voicemill.corpus.transcribe import transcribe
 from voicemill.corpus.whisper import Whisper
 from voicemill.workflow.job import Job
+from voicemill.workflow.listening import listener_of
 
 
 def main(job: Job) -> None:
     audio = CleanedAudio(job.inputs("audio.flac"))
     whisper = Whisper(job.input[0], job.threads, job.params["spell_numbers"])
-    listener = Listener(audio, SpeakerEncoder(job.only("speaker_encoder.onnx")))
+    listener = listener_of(job, audio)
     ranking = Ranking.load(job.only("ranking.json"))
     transcribe(ranking, audio, whisper, listener, Quota(**job.params["quota"])).save(job.output[0])

@@ -81,6 +81,10 @@ class SelectSettings(Quota):
         return Quota(**self.model_dump(include=set(Quota.model_fields)))
 
 
+class DiarizeSettings(Section):
+    overlap_model: ModelName | None
+
+
 class TranscribeSettings(Section):
     model: ModelName
 
@@ -159,6 +163,7 @@ class Settings(SpeakerSettings):
     corrections: UserPath
     language: Literal["en"]
     sample_rate: Literal[22050, 24000]
+    diarize: DiarizeSettings
     select: SelectSettings
     text: TextSettings
     split: SplitSettings

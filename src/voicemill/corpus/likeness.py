@@ -6,6 +6,7 @@ from itertools import compress
 import numpy as np
 
 from voicemill.audio.levels import ANALYSIS_RATE, Samples
+from voicemill.audio.overlap import OverlapDetector
 from voicemill.audio.voiceprint import SpeakerEncoder, unit
 from voicemill.corpus.cleaned_audio import CleanedAudio
 from voicemill.corpus.flaws import penalty
@@ -21,6 +22,8 @@ MOST_USUAL = 0.9
 CLIP_SHORTFALL = (0.04, 0.13)
 MOMENT_SHORTFALL = (0.10, 0.20)
 UNLIKENESS_WEIGHT = 1.5  # the wrong person does more harm than a little noise
+SECOND_VOICE = (0.08, 0.2)  # its probability, at which a penalty begins and the clip is dropped
+CONTEXT_SECONDS = 1  # on each side, so that a second voice at a clip's edge is heard whole
 
 
 def even_sample(clips: Sequence[Clip]) -> tuple[list[Clip], np.ndarray]:
@@ -32,8 +35,10 @@ def even_sample(clips: Sequence[Clip]) -> tuple[list[Clip], np.ndarray]:
 
 
 class Listener:
-    def __init__(self, audio: CleanedAudio, encoder: SpeakerEncoder) -> None:
-        self._audio, self._encoder = audio, encoder
+    def __init__(
+        self, audio: CleanedAudio, encoder: SpeakerEncoder, overlap: OverlapDetector | None = None
+    ) -> None:
+        self._audio, self._encoder, self._overlap = audio, encoder, overlap
         self._sampled: dict[tuple[str, float], Samples] = {}
 
     def _embed(self, clips: Sequence[Clip]) -> list[Samples]:
@@ -86,14 +91,24 @@ class Listener:
             )
             whole = _ramp(usual - clip.likeness, *CLIP_SHORTFALL)
             part = _ramp(usual - clip.least_likeness, *MOMENT_SHORTFALL)
-            clip.penalty = round(clip.penalty + UNLIKENESS_WEIGHT * max(0, whole, part), 3)
+            second = _ramp(self._second_voice(clip), *SECOND_VOICE)
+            clip.penalty = round(clip.penalty + UNLIKENESS_WEIGHT * max(0, whole, part, second), 3)
             if whole > 1:
                 faults.append(f"other speaker: likeness {clip.likeness:.2f}")
             elif part > 1:
                 faults.append(f"other speaker: likeness {clip.least_likeness:.2f} in part of the clip")
             else:
-                faults.append(None)
+                faults.append("overlap: someone else speaks too" if second > 1 else None)
         return faults
+
+    def _second_voice(self, clip: Clip) -> float:
+        if self._overlap is None or clip.voice is None:
+            return 0
+        first = max(0, clip.start - CONTEXT_SECONDS)
+        samples = self._audio.stretch(
+            clip.batch, clip.recording, first, clip.end + CONTEXT_SECONDS, ANALYSIS_RATE
+        )
+        return self._overlap.second_voice(samples, clip.start - first, clip.end - first)
 
 
 def _largest_voice(means: Samples, votes: np.ndarray, weights: np.ndarray) -> tuple[Voiceprint, np.ndarray]:

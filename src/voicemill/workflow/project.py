@@ -170,6 +170,10 @@ class Project:
         settings = self.own(wildcards.speaker) if wildcards else self.settings
         return self.work / "whisper" / self.whisper_models[settings.transcribe.model]
 
+    def overlap_params(self) -> dict[str, Any]:
+        model = self.settings.diarize.overlap_model
+        return {"model": model, "content": model and _model_key(model)}
+
     def base_params(self) -> dict[str, Any]:
         """Only the espnet recipe's sizes bear on what is taken from a base."""
         recipe = self.recipe if self.settings.train.recipe == "espnet" else None

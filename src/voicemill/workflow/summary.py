@@ -67,6 +67,8 @@ def _corpus_lines(project: Project, corpus: Corpus) -> list[str]:
         f"Speakers: {len(selected)} of {len(corpus.verdicts)} selected ({some(selected, 12)}).",
         f"Kept: {minutes:.1f} minutes in {count(len(corpus.utterances), 'clip')}.",
     ]
+    if project.inventory.mixed:
+        lines.append(_found_line(project))
     for speaker in selected:
         if text := remark(
             [utterance.clip for utterance in corpus.utterances if utterance.speaker == speaker]
@@ -92,6 +94,22 @@ def _corpus_lines(project: Project, corpus: Corpus) -> list[str]:
     lines.append(f"Rejected: {count(causes.total(), 'file')}{details}.")
     lines.append(f"Tables: utterances.tsv, speakers.tsv and rejected.tsv in {project.results / 'corpus'}.")
     return lines
+
+
+def _found_line(project: Project) -> str:
+    people = [project.speakers.found(folder) for folder in project.names]
+    recordings = count(len({part.recording for person in people for part in person.parts}), "recording")
+    found = [folder for folder, person in zip(project.names, people, strict=True) if person.parts]
+    joined = [project.names[folder] for folder in found if folder in project.speakers.folders]
+    also = f", among them {some(joined, 5)}" if joined else ""
+    return (
+        (
+            f"Found: {count(len(found), 'speaker')} in {recordings} with several people{also}. "
+            "Hear and name them in the report, and use a voice only with its owner's consent."
+        )
+        if found
+        else "Found: nobody in the files outside the speakers' folders."
+    )
 
 
 def _in_several_folders(project: Project, corpus: Corpus) -> list[str]:

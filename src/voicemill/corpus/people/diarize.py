@@ -16,7 +16,7 @@ from voicemill.corpus.flaws import background
 from voicemill.corpus.inventory import Source
 from voicemill.corpus.people.records import Voice, Voices
 from voicemill.corpus.people.rttm import label_by_turns, name_in, read_rttm
-from voicemill.corpus.people.sounds import sound_of
+from voicemill.corpus.people.sounds import sound_of, vectors_of
 from voicemill.corpus.people.turns import label_pieces, turns_of
 from voicemill.corpus.records import Clip, Clips
 from voicemill.corpus.segment import listen, measure
@@ -26,7 +26,10 @@ log = logging.getLogger(__name__)
 PIECES_AT_ONCE = 48
 PIECE_MARGIN = 0.04
 MOMENT_STEP = 80
-MURKY = 1.8  # the background's penalty at which the encoder hears it rather than the person
+# Penalties for the background: where it shifts a voiceprint, and where it sets it.
+MURKY, TOO_MURKY = 0.6, 1.8
+SAME_UNDER_NOISE = 0.8
+NOISY_GUEST_SECONDS = 60  # so long a voice, and like no other, is somebody on a poor line
 
 
 def diarize_batch(
@@ -54,22 +57,26 @@ def diarize_batch(
         cuts, scraps = cut_pieces(pieces, activity, settings, labels)
         whose = dict(zip(pieces, labels, strict=True))
         result.add(measure(audio, batch, recording, cuts, scraps, settings, whose))
-        clear = _clear_voices(result.clips[first:], keep_all=bool(given))
-        for label, own in turns.items():
-            sound = sound_of(clear[label], audio, encoder) if label in clear else None
-            voices.voices.append(
-                Voice(
-                    batch=batch,
-                    recording=name,
-                    digest=digests[name],
-                    label=label,
-                    turns=own,
-                    sound=sound,
-                    given=bool(given),
-                    name=name_in(label) if given else None,
-                )
+        clips = defaultdict(list)
+        for clip in result.clips[first:]:
+            clips[clip.voice].append(clip)
+        found = [
+            Voice(
+                batch=batch,
+                recording=name,
+                digest=digests[name],
+                label=label,
+                turns=own,
+                sound=sound_of(clips[label], audio, encoder) if label in clips else None,
+                given=bool(given),
+                name=name_in(label) if given else None,
             )
-        log.info("%s: %d voices in %d candidates", name, len(clear), len(result.clips) - first)
+            for label, own in turns.items()
+        ]
+        if not given:
+            _set_aside_murky(found, clips)
+        voices.voices += found
+        log.info("%s: %d voices in %d candidates", name, len(found), len(result.clips) - first)
     return result, voices
 
 
@@ -81,11 +88,17 @@ def _labels(pieces: Sequence[Span], read: Reader, encoder: SpeakerEncoder) -> li
     return [None if number is None else str(number + 1) for number in label_pieces(pieces, moments)]
 
 
-def _clear_voices(clips: Sequence[Clip], keep_all: bool) -> dict[str, list[Clip]]:
-    """The clips of each voice. Speech over music or noise clusters by that, and is no voice."""
-    by_voice = defaultdict(list)
-    for clip in clips:
-        by_voice[clip.voice or ""].append(clip)
-    murk = {label: np.quantile([background(clip) for clip in own], 0.25) for label, own in by_voice.items()}
-    most = max(MURKY, min(murk.values(), default=0) + 0.5)
-    return {label: own for label, own in by_voice.items() if keep_all or murk[label] <= most}
+def _set_aside_murky(voices: Sequence[Voice], clips: Mapping[str | None, Sequence[Clip]]) -> None:
+    """Speech over music or noise makes clusters of its own, which must not be taken for more people."""
+    heard = [(voice, voice.sound) for voice in voices if voice.sound]
+    if not heard:
+        return
+    murk = np.array([np.quantile([background(clip) for clip in clips[own.label]], 0.25) for own, _ in heard])
+    clear = murk <= max(MURKY, murk.min() + 0.5)
+    vectors = vectors_of([sound for _, sound in heard])
+    for index in np.flatnonzero(~clear):
+        voice, likeness = heard[index][0], vectors @ vectors[index] * clear
+        if likeness.max() >= SAME_UNDER_NOISE:
+            voice.sound, voice.spoiled_of = None, heard[likeness.argmax()][0].label
+        elif murk[index] > TOO_MURKY or voice.seconds < NOISY_GUEST_SECONDS:
+            voice.sound = None

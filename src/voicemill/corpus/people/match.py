@@ -14,7 +14,7 @@ from voicemill.corpus.people.sounds import NEVER, clusters, vectors_of
 SAME_HEARING = 0.95  # of a recording that was analysed again
 SAME_PERSON = 0.89
 SAME_PERSON_LATER = 0.82  # in one recording, but never in talk with each other: an intro, another take
-TALK_CHANGES = 3  # of turn between two voices, from which they are two people
+TALK_CHANGES, TALK_SECONDS = 3, 2  # two voices are two people if turns so long change between them so often
 LEAST_SECONDS = 15  # to be somebody new
 VOICES_AT_ONCE = 3000  # clustering takes the square of its input
 
@@ -30,7 +30,9 @@ class Company:
             by_recording[voice.recording].append(index)
         for a, b in (pair for own in by_recording.values() for pair in combinations(own, 2)):
             turns = sorted((turn, index) for index in (a, b) for turn in voices[index].turns)
-            changes = len(list(groupby(index for _, index in turns))) - 1
+            changes = (
+                len(list(groupby(index for (start, end), index in turns if end - start >= TALK_SECONDS))) - 1
+            )
             kind = self.apart if voices[a].given or changes >= TALK_CHANGES else self.beside
             kind[a].add(b)
             kind[b].add(a)

@@ -35,6 +35,10 @@ def find_people(
     joined = join_folders(placed, company, register, folders)
     names = {index: joined.get(name, name) for index, name in placed.items()}
     names |= _spread(said, placed, voices)
+    by_label = {(voices[index].recording, voices[index].label): name for index, name in names.items()}
+    for index, voice in enumerate(voices):
+        if name := by_label.get((voice.recording, voice.spoiled_of or "")):
+            names.setdefault(index, name)
     barred = {names.get(talk.owner(row)) for row in corrections if row.action == "exclude"}
 
     people: dict[str, Person] = defaultdict(Person)

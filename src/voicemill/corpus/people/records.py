@@ -25,6 +25,7 @@ class Voice(BaseModel):
     label: str  # its clips have this as their `voice`
     turns: list[tuple[float, float]]
     sound: Sound | None = None  # None without a clip that is clear enough to know them by
+    spoiled_of: str | None = None  # the label of the voice that this is, under noise or music
     given: bool = False  # the turns are the user's
     name: str | None = None  # if the user's label means the same person in every recording
 
