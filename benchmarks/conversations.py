@@ -21,7 +21,7 @@ CASES = {
     "quick": "turns of 1 to 8 s, 0.05 to 0.4 s apart",
     "overlap": "as quick, and four turns in ten begin 0.3 to 2 s before the last has ended",
     "interjections": "in half of the turns another person says a word or two, in a pause or over the speaker",
-    "microphones": "each person has another microphone and room in one of their three episodes",
+    "microphones": "each person has another microphone and room in a third of their episodes",
 }
 
 
@@ -101,7 +101,8 @@ def main():
     parser.add_argument(
         "case", choices=CASES, help="; ".join(f"{name}: {text}" for name, text in CASES.items())
     )
-    parser.add_argument("--people", type=int, default=8, help="and as many episodes, of three people each")
+    parser.add_argument("--people", type=int, default=8)
+    parser.add_argument("--episodes", type=int, default=8, help="of three people each")
     parser.add_argument("--seconds", type=int, default=360, help="of an episode")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
@@ -118,7 +119,7 @@ def main():
     remarks = {name: phrases(own[name][::-1], args.speech.parent, rng, (0.25, 0.7)) for name in people}
     (args.out / "recordings").mkdir(parents=True)
     truth = {}
-    for number in range(len(people)):
+    for number in range(args.episodes):
         talkers, name = (
             [people[(number + step) % len(people)] for step in (0, 1, 3)],
             f"talk {number + 1}.flac",

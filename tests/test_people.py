@@ -95,6 +95,13 @@ def test_a_doubtful_match_needs_a_shared_recording_and_is_used_last():
     assert [part.penalty for part in person.parts] == [0, 1, 0]
 
 
+def test_a_doubtful_match_that_fits_two_people_is_not_made():
+    takes = {"a": vector(8, PEOPLE["c"], 0.86), "b": vector(9, PEOPLE["c"], 0.86), "c": PEOPLE["c"]}
+    later = show("1", "defc", takes | {name: PEOPLE[name] for name in "def"}, in_turn=False)[-1:]
+    assert len(who(show("1", "a", takes) + later)) == 1
+    assert len(who(show("1", "ab", takes) + later)) == 3
+
+
 def test_a_found_speaker_joins_the_folder_that_they_match():
     found = who(show("1", "ab"), folders={"ann": [sound(PEOPLE["a"])], "cy": [sound(PEOPLE["c"])], "x": []})
     assert found == {"ann": "a1", "voice02": "b1"}
