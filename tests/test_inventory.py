@@ -45,10 +45,10 @@ def test_jobs_follow_content_not_dates(tmp_path):
 
 
 def test_many_short_files_make_few_jobs(tmp_path):
-    inventory = make(tmp_path / "in", {f"a/{n}.wav": str(n).encode() for n in range(900)})
+    inventory = make(tmp_path / "in", {f"a/{n}.wav": str(n).encode() for n in range(2100)})
     batches = inventory.batches(tmp_path / "digests.json", preview=True)["a"]
     assert len(batches) == 4
-    assert sum(map(len, batches.values())) == 900
+    assert sum(map(len, batches.values())) == 2100
     assert not (tmp_path / "digests.json").exists()
 
 

@@ -5,12 +5,17 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
 from voicemill.corpus.given import Given
+from voicemill.corpus.layouts.finder import Finder
+from voicemill.corpus.layouts.folder import find_datasets, top_folder
+from voicemill.corpus.layouts.listing import LeftOut, Listing, Part
+from voicemill.corpus.layouts.manifest import read_manifest
 from voicemill.corpus.sidecars import TRANSCRIPT, TURNS, is_sidecar, pair
-from voicemill.errors import VoicemillError
+from voicemill.errors import VoicemillError, some
 from voicemill.files import digest, file_digest, read_json, write_json
 
 # Cover images and what file managers leave behind. Anything else but a sidecar may hold audio.
@@ -21,7 +26,8 @@ MIXED = ""  # in place of a speaker's name, for the recordings that hold several
 # A file of this size gets its own job. Among many files it must be larger: a job takes a while to start.
 OWN_JOB_BYTES = 1_000_000
 MANY_FILES, OWN_JOB_BYTES_AMONG_MANY = 50, 30_000_000
-FILES_PER_JOB, BYTES_PER_JOB = 250, 500_000_000
+FILES_PER_JOB, BYTES_PER_JOB = 1000, 500_000_000
+MOST_REMARKS = 10
 
 
 class Source(NamedTuple):
@@ -35,7 +41,7 @@ class Source(NamedTuple):
 
 def printable(path: str) -> str:
     """Old archives have names that are not UTF-8. Such bytes are shown as \\xe9."""
-    return os.fsencode(path).decode("utf-8", "backslashreplace")
+    return path if path.isascii() else os.fsencode(path).decode("utf-8", "backslashreplace")
 
 
 def slug(speaker: str) -> str:
@@ -47,73 +53,123 @@ def slug(speaker: str) -> str:
 
 
 class Inventory:
-    """The files of each speaker. `mixed` has those that lie in no folder, or in one of `mixed_folders`."""
+    """The files of each speaker. `mixed` has those that lie in no folder, or in one of `mixed_folders`.
 
-    def __init__(self, root: Path, mixed_folders: Iterable[str] = ()) -> None:
+    `recordings` is a folder or a manifest. `rows` has what datasets say of their recordings, and `left_out`
+    and `notes` what is wrong with those datasets.
+    """
+
+    def __init__(self, recordings: Path, mixed_folders: Iterable[str] = ()) -> None:
+        self.root = root = recordings.parent if recordings.is_file() else recordings
         layout = (
             f"Put each speaker's recordings in a folder of their own, {root / '<speaker>' / '<file>'}, "
-            f"and episodes with several people directly in {root}."
+            f"and episodes with several people directly in {root}. Or name a manifest or a dataset's folder."
         )
         if not root.is_dir():
-            raise VoicemillError(f"There is no recordings folder at {root.absolute()}.\n{layout}")
-        self.root = root
+            advice = "Write the path with /, not \\." if "\\" in str(root) else layout
+            raise VoicemillError(f"There is no recordings folder at {root.absolute()}.\n{advice}")
         self.speakers: dict[str, list[str]] = {}
         self.mixed: list[str] = []
-        self._sidecars: list[str] = []
         self._known: dict[str, tuple[list[int], str]] = {}
-        self.places = {root.resolve()}  # with where its links lead
-        for entry in _entries(root):
-            if os.path.isdir(entry):  # noqa: PTH112
-                # macOS stores accents decomposed, and nobody types them so.
-                speaker = unicodedata.normalize("NFC", printable(entry.name))
-                self.speakers.setdefault(speaker, []).extend(self._walk(entry, entry.name, {root.resolve()}))
-            else:
-                self.mixed.extend(self._file(entry, entry.name))
+        finder, listing, files, folders = Finder(root), Listing(), [], []
+        self.places = finder.places  # of the recordings, with where links lead
+        if recordings.is_file():
+            read_manifest(root, recordings.name, finder, listing, may_lack_header=True)
+        else:
+            self.places.add(root.resolve())
+            files = list(self._walk(root, "", set()))
+            folders = [entry.name for entry in _entries(root) if _is_folder(entry)]
+            listing = find_datasets(root, files, finder)
+        self._add_files([path for path in files if path not in listing.claimed], folders, listing)
         for name in mixed_folders:
-            if (files := self.speakers.pop(unicodedata.normalize("NFC", name), None)) is None:
+            if (own := self.speakers.pop(_speaker(name), None)) is None:
                 raise VoicemillError(f"mixed: there is no folder {name!r} directly in {root}.")
-            self.mixed += files
+            self.mixed += own
+        self.rows = listing.by_recording()
+        self._add_rows()
+        self.left_out = sorted(LeftOut(*map(printable, row)) for row in listing.left_out)
+        self.notes = list(map(printable, listing.notes))
         if not self.recordings:
-            raise VoicemillError(f"Found no recordings in {root.absolute()}.\n{layout}")
-        self.beside = pair(self.recordings, self._sidecars)
+            advice = "\n".join(self.remarks()) or layout
+            raise VoicemillError(f"Found no recordings in {recordings.absolute()}.\n{advice}")
+        without_text = [
+            path
+            for path in self.recordings
+            if not any(row.text or row.has_text_file for row in self.rows.get(path, ()))
+        ]
+        sidecars = [
+            path for path in files + finder.sidecars if path not in listing.claimed and is_sidecar(path)
+        ]
+        self.beside = pair(without_text, sidecars)
+
+    def _add_files(self, files: Iterable[str], folders: Iterable[str], listing: Listing) -> None:
+        of_datasets = set(map(top_folder, listing.claimed))
+        self.speakers |= {_speaker(name): [] for name in folders if name not in of_datasets}
+        for path in filterfalse(is_sidecar, files):
+            folder = top_folder(path)
+            (self.speakers.setdefault(_speaker(folder), []) if folder else self.mixed).append(path)
+
+    def _add_rows(self) -> None:
+        for path, rows in self.rows.items():
+            for speaker in {_speaker(row.speaker) for row in rows}:
+                self.speakers.setdefault(speaker, []).append(path)
+        self.speakers = dict(sorted(self.speakers.items()))
 
     @property
     def recordings(self) -> list[str]:
         return [*(path for paths in self.speakers.values() for path in paths), *self.mixed]
 
-    def _walk(self, folder: os.DirEntry[str], prefix: str, above: set[Path]) -> Iterator[str]:
-        real = Path(folder).resolve()
-        if real in above:  # a link back up
+    def _walk(self, folder: Path, prefix: str, above: set[Path]) -> Iterator[str]:
+        if (real := folder.resolve()) in above:  # a link back up
             return
-        if folder.is_symlink():
-            self.places.add(real)
         for entry in _entries(folder):
-            if os.path.isdir(entry):  # noqa: PTH112 (DirEntry's own test raises on a loop of links)
-                yield from self._walk(entry, f"{prefix}/{entry.name}", above | {real})
-            else:
-                yield from self._file(entry, f"{prefix}/{entry.name}")
+            if _is_folder(entry):
+                if entry.is_symlink() and (place := Path(entry).resolve()) not in above:
+                    self.places.add(place)
+                yield from self._walk(Path(entry), f"{prefix}{entry.name}/", above | {real})
+            elif entry.is_symlink():
+                self.places.add(Path(os.path.realpath(entry)))
+                yield prefix + entry.name
+            elif entry.is_file():
+                yield prefix + entry.name
 
-    def _file(self, entry: os.DirEntry[str], path: str) -> Iterator[str]:
-        if entry.is_symlink():
-            self.places.add(Path(os.path.realpath(entry)))
-        elif not entry.is_file():
-            return
-        if is_sidecar(path):
-            self._sidecars.append(path)
-        else:
-            yield path
+    def remarks(self) -> list[str]:
+        """What the user should know of their datasets, in a few lines."""
+        lines = [f"Left out {row.recording} ({row.reason})." for row in self.left_out[:MOST_REMARKS]]
+        if more := self.left_out[MOST_REMARKS:]:
+            lines.append(f"Left out {len(more)} more, which rejected.tsv lists.")
+        return lines + some(self.notes, 2 * MOST_REMARKS, "\n").splitlines()
 
     def digest(self, path: str) -> str:
         """Of a recording or a sidecar, after `batches`."""
         return self._known[printable(path)][1]
 
+    def size(self, path: str) -> int:
+        return self._known[printable(path)][0][0]
+
+    def parts(self, recordings: Iterable[str]) -> dict[str, list[Part]]:
+        """Where the ready-cut clips lie in those of these recordings that have any."""
+        return {
+            printable(path): [Part(row.start or 0, row.end) for row in self.rows[path]]
+            for path in recordings
+            if path in self.rows
+        }
+
     def given(self, recordings: Iterable[str]) -> list[Given]:
         """The user's words for these recordings, after `batches`."""
+        found = []
+        for path in recordings:
+            name, rows = printable(path), self.rows.get(path, ())
+            found += [Given(name, row.file, "", row.text, row.start, row.end) for row in rows if row.text]
+            found += [
+                Given(name, file, self.digest(file)) for file in self._beside(path) if TRANSCRIPT.search(file)
+            ]
+        return found
+
+    def _beside(self, path: str) -> list[str]:
         return [
-            Given(printable(path), file, self.digest(file))
-            for path in recordings
-            for file in self.beside.get(path, ())
-            if TRANSCRIPT.search(file)
+            *self.beside.get(path, ()),
+            *(row.file for row in self.rows.get(path, ()) if row.has_text_file),
         ]
 
     def turn_files(self, sources: Iterable[Source]) -> dict[str, Source]:
@@ -133,15 +189,19 @@ class Inventory:
         """
         old = read_json(cache_file) if cache_file.exists() else {}
         new = self._known
-        for path in [*self.recordings, *(file for files in self.beside.values() for file in files)]:
-            name, file = printable(path), self.root / path
+        root = os.fspath(self.root)
+        for path in (file for recording in self.recordings for file in (recording, *self._beside(recording))):
+            name = printable(path)
             try:
-                status = file.stat()
+                status = os.stat(os.path.join(root, path))  # noqa: PTH116, PTH118 (a Path costs more than the call)
                 stamp = [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
                 if name in old and old[name][0] == stamp:
                     new[name] = stamp, old[name][1]
                 else:
-                    new[name] = stamp, digest(name) if preview and name not in old else file_digest(file)
+                    new[name] = (
+                        stamp,
+                        digest(name) if preview and name not in old else file_digest(self.root / path),
+                    )
             except OSError:  # the job will give the reason
                 new[name] = [0], digest(name)
         if not preview and {name: list(entry) for name, entry in new.items()} != old:
@@ -165,9 +225,19 @@ def _share_out(paths: Sequence[str], known: Mapping[str, tuple[list[int], str]])
     return dict(sorted(batches.items()))
 
 
-def _entries(folder: Path | os.DirEntry[str]) -> list[os.DirEntry[str]]:
+def _speaker(name: str) -> str:
+    """macOS stores accents decomposed, and nobody types them so."""
+    return unicodedata.normalize("NFC", printable(name))
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    # DirEntry's own test needs no system call, but raises on a loop of links.
+    return os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()  # noqa: PTH112
+
+
+def _entries(folder: Path) -> list[os.DirEntry[str]]:
     try:
         with os.scandir(folder) as entries:
             return sorted((e for e in entries if not NOT_RECORDINGS.search(e.name)), key=lambda e: e.name)
     except OSError as error:
-        raise VoicemillError(f"Cannot read the folder {os.fspath(folder)}: {error.strerror}.") from None
+        raise VoicemillError(f"Cannot read the folder {folder}: {error.strerror}.") from None

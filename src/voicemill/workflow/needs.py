@@ -100,7 +100,7 @@ class Needs:
         return self._recorded_hours(self._project.batches[folder][wildcards.batch])
 
     def _recorded_hours(self, sources: Iterable[Source]) -> float:
-        sizes = (_size(self._settings.recordings / source.path) for source in sources)
+        sizes = (self._project.inventory.size(source.path) for source in sources)
         return sum(min(size / BYTES_PER_HOUR, MOST_HOURS) for size in sizes)
 
     def _speaker_hours(self, folder: str) -> float:
@@ -119,5 +119,5 @@ class Needs:
 def _size(path: Path) -> int:
     try:
         return path.stat().st_size
-    except OSError:  # not made yet, or the job will give the reason
+    except OSError:  # not made yet
         return 0

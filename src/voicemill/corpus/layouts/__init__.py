@@ -1,0 +1,1 @@
+"""Existing datasets: manifests, and the folders of published corpora. Light to import."""
