@@ -97,7 +97,6 @@ def main() -> None:
     rules = {rule: own for rule, own in stages(out / "results" / "logs").items() if "fetch" not in rule}
     costs = {rule: round(own["cpu_seconds"] / hours, 1) for rule, own in rules.items()}
     report["cpu_seconds_per_hour"] = {**costs, "all": round(sum(costs.values()), 1)}
-    report["peak_mb"] = {rule: own["peak_mb"] for rule, own in rules.items()}
     print(json.dumps(report))
 
 

@@ -100,6 +100,10 @@ def test_any_text_survives_a_csv_writer(tmp_path):
         ]
 
 
+def test_rare_characters_stay_as_they_are(tmp_path):
+    assert rows(listed(tmp_path, CLEAN.replace("A café.", "镜埂诧幢" * 3)))[1][2] == "镜埂诧幢" * 3
+
+
 def test_an_unclosed_quote_swallows_no_rows(tmp_path):
     table = 'path\tspeaker\ttext\nclips/a.wav\ta\t"Go on.\nclips/b.wav\ta\tNo.\nclips/é.wav\ta\tStop."\n'
     assert [row[2] for row in rows(listed(tmp_path, table))] == ['"Go on.', "No.", 'Stop."']
