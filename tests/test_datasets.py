@@ -71,8 +71,9 @@ FORMS = {
     "milliseconds": CLEAN.replace("start,end", "start_ms,end_ms")
     .replace("1204.5,1208", "1204500,1208000")
     .replace("0.5,3", "500,3000"),
-    "nemo": '{"audio_filepath": "clips/a.wav", "speaker": "007", "text": "Well, \\"no\\".", "offset": 1204.5, '
-    '"duration": 3.5}\n\n{"audio_filepath": "clips/b.wav", "speaker": "Zoë", "text": "A café.", "duration": 2}\n'
+    "nemo": '{"audio_filepath": "clips/a.wav", "speaker": "007", "text": "Well, \\"no\\".", '
+    '"offset": 1204.5, "duration": 3.5}\n\n{"audio_filepath": "clips/b.wav", "speaker": "Zoë", '
+    '"text": "A café.", "duration": 2}\n'
     '{"audio": {"path": "clips/é.wav"}, "speaker": "Zoë", "text": null, "start": 0.5, "end": 3}',
     "json array": json.dumps(
         [dict(zip(["path", "spk", "text", "start", "end"], r, strict=True)) for r in ROWS], indent=1
@@ -138,9 +139,9 @@ def test_rows_that_cannot_be_used_are_named_with_their_lines(tmp_path):
         ("audio,speaker,start\nclips/a.wav,a,soon\n", "line 2: 'soon' is not a time"),
         ("audio,speaker,start\nclips/a.wav,a,-1\n", "line 2: '-1' is not a time"),
         ("audio,speaker,end\nclips/a.wav,a,480000\n", "line 2 has a time past 24 hours"),
-        ('{"audio": "clips/a.wav"}\n{"audio": \n', "line 2 is not a JSON object"),
+        ('{"audio": "clips/a.wav", "text": ""}\n{"audio": \n', "line 2 is not a JSON object"),
         ('{"audio": "clips/a.wav", "speaker": ["a"]}', "line 1: speaker is not a text"),
-        ('{"sound": "clips/a.wav"}', "no key named audio"),
+        ('{"sound": "clips/a.wav"}', "needs the keys audio and speaker"),
         ("audio,speaker" + "\n" * 1_000_001, "over 1,000,000 lines"),
     ],
     ids=lambda value: value[:30],
@@ -179,7 +180,7 @@ def test_the_order_of_rows_and_their_text_do_not_reach_the_cutting(tmp_path):
         inventory = listed(tmp_path, table)
         batches = inventory.batches(tmp_path / "digests.json", preview=False)
         given = {name: inventory.given(paths) for name, paths in inventory.speakers.items()}
-        return batches, inventory.parts(inventory.recordings), given
+        return batches, inventory.ready(inventory.recordings), given
 
     header, *lines = CLEAN.splitlines()
     before, reworded = jobs(CLEAN), jobs(CLEAN.replace("A café", "A bar"))
@@ -207,6 +208,11 @@ def test_a_manifest_among_the_recordings_speaks_for_the_files_that_it_lists(tmp_
     assert inventory.mixed == ["show.mp3"]
     assert sorted(inventory.rows) == ["ann/1.wav", *CLIPS]
     assert inventory.remarks() == ["Left out clips/extra.wav (not listed: no row of the dataset names it)."]
+
+
+def test_a_list_of_episodes_is_no_manifest(tmp_path):
+    write(tmp_path, {"ann/1.mp3": "", "ann/episodes.csv": "filename,title,duration\n1.mp3,One,3600\n"})
+    assert Inventory(tmp_path).rows == {}
 
 
 def test_a_broken_manifest_among_the_recordings_is_pointed_out(tmp_path):
@@ -284,13 +290,13 @@ PUBLISHED = {
             "dev-clean/84/12/84_12_000007_000001.wav": "",
             "dev-clean/84/12/84_12_000007_000001.original.txt": "",
             "dev-clean/84/12/84_12_000007_000001.normalized.txt": "",
-            "dev-clean/84/13/84_13_000001_000000.wav": "",
-            "dev-clean/84/13/84_13_000001_000000.normalized.txt": "",
+            "dev-clean/84/13/84_13_01_00.wav": "",
+            "dev-clean/84/13/84_13_01_00.normalized.txt": "",
         },
         {
             "84": {
                 "dev-clean/84/12/84_12_000007_000001.wav": '"mister X',
-                "dev-clean/84/13/84_13_000001_000000.wav": "dev-clean/84/13/84_13_000001_000000.normalized.txt",
+                "dev-clean/84/13/84_13_01_00.wav": "dev-clean/84/13/84_13_01_00.normalized.txt",
             }
         },
     ),

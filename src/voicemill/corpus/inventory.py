@@ -4,7 +4,7 @@ import os
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
@@ -12,16 +12,13 @@ from typing import NamedTuple
 from voicemill.corpus.given import Given
 from voicemill.corpus.layouts.finder import Finder
 from voicemill.corpus.layouts.folder import find_datasets, top_folder
-from voicemill.corpus.layouts.listing import LeftOut, Listing, Part
+from voicemill.corpus.layouts.listing import LeftOut, Listing, ReadyClip
 from voicemill.corpus.layouts.manifest import read_manifest
 from voicemill.corpus.sidecars import TRANSCRIPT, TURNS, is_sidecar, pair
+from voicemill.corpus.walk import files_in, folders_in
 from voicemill.errors import VoicemillError, some
 from voicemill.files import digest, file_digest, read_json, write_json
 
-# Cover images and what file managers leave behind. Anything else but a sidecar may hold audio.
-NOT_RECORDINGS = re.compile(
-    r"^\.|^(__MACOSX|@eaDir|thumbs\.db|desktop\.ini)$|\.(jpe?g|png|gif|webp|bmp)$", re.IGNORECASE
-)
 MIXED = ""  # in place of a speaker's name, for the recordings that hold several people
 # A file of this size gets its own job. Among many files it must be larger: a job takes a while to start.
 OWN_JOB_BYTES = 1_000_000
@@ -53,7 +50,8 @@ def slug(speaker: str) -> str:
 
 
 class Inventory:
-    """The files of each speaker. `mixed` has those that lie in no folder, or in one of `mixed_folders`.
+    """The files of each speaker. `mixed` has those that lie in no folder, in one of `mixed_folders`,
+    or under several speakers in a manifest.
 
     `recordings` is a folder or a manifest. `rows` has what datasets say of their recordings, and `left_out`
     and `notes` what is wrong with those datasets.
@@ -70,21 +68,27 @@ class Inventory:
             raise VoicemillError(f"There is no recordings folder at {root.absolute()}.\n{advice}")
         self.speakers: dict[str, list[str]] = {}
         self.mixed: list[str] = []
+        self._shared: set[str] = set()
         self._known: dict[str, tuple[list[int], str]] = {}
-        finder, listing, files, folders = Finder(root), Listing(), [], []
+        files: list[str] = []
+        folders: list[str] = []
+        finder, listing = Finder(root), Listing()
         self.places = finder.places  # of the recordings, with where links lead
         if recordings.is_file():
             read_manifest(root, recordings.name, finder, listing, may_lack_header=True)
         else:
-            self.places.add(root.resolve())
-            files = list(self._walk(root, "", set()))
-            folders = [entry.name for entry in _entries(root) if _is_folder(entry)]
+            files, folders = files_in(root, self.places), folders_in(root)
             listing = find_datasets(root, files, finder)
         self._add_files([path for path in files if path not in listing.claimed], folders, listing)
         for name in mixed_folders:
             if (own := self.speakers.pop(_speaker(name), None)) is None:
                 raise VoicemillError(f"mixed: there is no folder {name!r} directly in {root}.")
             self.mixed += own
+        names = {name: _speaker(name) for name in {row.speaker for row in listing.rows}}
+        listing.rows = [
+            row if names[row.speaker] == row.speaker else row._replace(speaker=names[row.speaker])
+            for row in listing.rows
+        ]
         self.rows = listing.by_recording()
         self._add_rows()
         self.left_out = sorted(LeftOut(*map(printable, row)) for row in listing.left_out)
@@ -111,27 +115,17 @@ class Inventory:
 
     def _add_rows(self) -> None:
         for path, rows in self.rows.items():
-            for speaker in {_speaker(row.speaker) for row in rows}:
-                self.speakers.setdefault(speaker, []).append(path)
+            owners = [self.speakers.setdefault(speaker, []) for speaker in {row.speaker for row in rows}]
+            if len(owners) == 1:
+                owners[0].append(path)
+            else:  # so that it is cleaned once
+                self.mixed.append(path)
+                self._shared.add(path)
         self.speakers = dict(sorted(self.speakers.items()))
 
     @property
     def recordings(self) -> list[str]:
         return [*(path for paths in self.speakers.values() for path in paths), *self.mixed]
-
-    def _walk(self, folder: Path, prefix: str, above: set[Path]) -> Iterator[str]:
-        if (real := folder.resolve()) in above:  # a link back up
-            return
-        for entry in _entries(folder):
-            if _is_folder(entry):
-                if entry.is_symlink() and (place := Path(entry).resolve()) not in above:
-                    self.places.add(place)
-                yield from self._walk(Path(entry), f"{prefix}{entry.name}/", above | {real})
-            elif entry.is_symlink():
-                self.places.add(Path(os.path.realpath(entry)))
-                yield prefix + entry.name
-            elif entry.is_file():
-                yield prefix + entry.name
 
     def remarks(self) -> list[str]:
         """What the user should know of their datasets, in a few lines."""
@@ -147,23 +141,27 @@ class Inventory:
     def size(self, path: str) -> int:
         return self._known[printable(path)][0][0]
 
-    def parts(self, recordings: Iterable[str]) -> dict[str, list[Part]]:
-        """Where the ready-cut clips lie in those of these recordings that have any."""
+    def ready(self, recordings: Iterable[str]) -> dict[str, list[ReadyClip]]:
+        """The ready-cut clips in those of these recordings that have any."""
         return {
-            printable(path): [Part(row.start or 0, row.end) for row in self.rows[path]]
+            printable(path): [
+                ReadyClip(row.start or 0, row.end, row.speaker if path in self._shared else None)
+                for row in self.rows[path]
+            ]
             for path in recordings
             if path in self.rows
         }
 
-    def given(self, recordings: Iterable[str]) -> list[Given]:
-        """The user's words for these recordings, after `batches`."""
+    def given(self, recordings: Iterable[str], speakers: Container[str] | None = None) -> list[Given]:
+        """The user's words for these recordings, after `batches`. Of a shared one, those of `speakers`."""
         found = []
         for path in recordings:
-            name, rows = printable(path), self.rows.get(path, ())
-            found += [Given(name, row.file, "", row.text, row.start, row.end) for row in rows if row.text]
-            found += [
-                Given(name, file, self.digest(file)) for file in self._beside(path) if TRANSCRIPT.search(file)
-            ]
+            name = printable(path)
+            for row in self.rows.get(path, ()):
+                if row.text and (speakers is None or row.speaker in speakers):
+                    found.append(Given(name, row.file, "", row.text, row.start, row.end))
+            for file in filter(TRANSCRIPT.search, self._beside(path)):
+                found.append(Given(name, file, self.digest(file)))
         return found
 
     def _beside(self, path: str) -> list[str]:
@@ -206,8 +204,9 @@ class Inventory:
                 new[name] = [0], digest(name)
         if not preview and {name: list(entry) for name, entry in new.items()} != old:
             write_json(cache_file, new)
-        owners = {**self.speakers, MIXED: self.mixed}
-        return {speaker: _share_out(paths, new) for speaker, paths in owners.items()}
+        # A speaker's jobs read mixed batches beside their own, and tell them apart by key.
+        mixed = {f"mixed{key}": own for key, own in _share_out(self.mixed, new).items()}
+        return {**{speaker: _share_out(paths, new) for speaker, paths in self.speakers.items()}, MIXED: mixed}
 
 
 def _share_out(paths: Sequence[str], known: Mapping[str, tuple[list[int], str]]) -> dict[str, list[Source]]:
@@ -228,16 +227,3 @@ def _share_out(paths: Sequence[str], known: Mapping[str, tuple[list[int], str]])
 def _speaker(name: str) -> str:
     """macOS stores accents decomposed, and nobody types them so."""
     return unicodedata.normalize("NFC", printable(name))
-
-
-def _is_folder(entry: os.DirEntry[str]) -> bool:
-    # DirEntry's own test needs no system call, but raises on a loop of links.
-    return os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()  # noqa: PTH112
-
-
-def _entries(folder: Path) -> list[os.DirEntry[str]]:
-    try:
-        with os.scandir(folder) as entries:
-            return sorted((e for e in entries if not NOT_RECORDINGS.search(e.name)), key=lambda e: e.name)
-    except OSError as error:
-        raise VoicemillError(f"Cannot read the folder {folder}: {error.strerror}.") from None

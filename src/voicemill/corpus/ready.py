@@ -1,64 +1,88 @@
 """Trimming the clips that a dataset has cut already."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from voicemill.audio.activity import BLOCK_SECONDS, FRAME_SECONDS, Activity, detect_activity
-from voicemill.audio.levels import Samples
+from voicemill.audio.levels import ANALYSIS_RATE, Samples
 from voicemill.config import SegmentSettings
-from voicemill.corpus.cuts import MARGIN, Cut, Reader, Span, plan_cuts, speech_stretches
-from voicemill.corpus.layouts.listing import Part
-from voicemill.corpus.records import LONGEST_PAUSE
+from voicemill.corpus.cleaned_audio import CleanedAudio
+from voicemill.corpus.cuts import MARGIN, Cut, Span, group, speech_pieces, speech_stretches
+from voicemill.corpus.layouts.listing import ReadyClip
+from voicemill.corpus.records import LONGEST_PAUSE, Clip, Recording, Rejection
+from voicemill.corpus.segment import measure
 
 LEAST_SECONDS = 0.1  # the detector needs a few frames
-WORD_DB, WORD_REACH = 20, 0.4  # how far under the loudest speech a word lies at most, and how near in seconds
+WORD_DB = 20  # under the loudest speech; a quieter sound at an edge is a breath
+WORD_REACH = 0.4  # seconds from the rest of the speech
+NOT_LISTED = "not listed: no row of the dataset covers it"
 
 
-def spans(parts: Sequence[Part], duration: float) -> Iterator[tuple[Part, Span]]:
-    """A part can run past the end of its recording, or lie beyond it and be empty."""
-    for part in parts:
-        yield part, (part.start, max(part.start, min(part.end or duration, duration)))
+def trim_batch(
+    audio: CleanedAudio, batch: str, ready: Mapping[str, Sequence[ReadyClip]], settings: SegmentSettings
+) -> Iterator[Clip | Rejection]:
+    """All of the recordings in `ready`, as clips and rejections."""
+    for recording in audio.batches[batch].recordings:
+        if not (listed := ready.get(recording.name)):
+            continue
+        now, duration = 0.0, recording.length / audio.rate(batch)
+        for own in [*listed, None]:
+            start = min(own.start, duration) if own else duration
+            if start - now > LONGEST_PAUSE:
+                yield Rejection(recording=recording.name, start=now, end=round(start, 3), reason=NOT_LISTED)
+            if own:
+                now = max(now, min(own.end or duration, duration))
+                for item in _trim(audio, batch, recording, own, settings):
+                    item.voice = own.speaker
+                    yield item
 
 
-def plan_ready(span: Span, read: Reader, settings: SegmentSettings) -> tuple[list[Cut], list[Span]]:
-    """As `plan_cuts`, for one ready-cut clip. It stays whole unless it is too long."""
-    offset, length = span[0], span[1] - span[0]
-    if length < LEAST_SECONDS:
-        return [], [span]
+def _trim(
+    audio: CleanedAudio, batch: str, recording: Recording, listed: ReadyClip, settings: SegmentSettings
+) -> Iterator[Clip | Rejection]:
+    name, duration = recording.name, recording.length / audio.rate(batch)
+    start, end = listed.start, min(listed.end or duration, duration)
+    if start >= duration:
+        reason = f"past the end: the recording has {duration:.1f} s, and times are in seconds"
+        yield Rejection(recording=name, start=start, end=listed.end or start, reason=reason)
+        return
 
-    def own(start: float, end: float) -> Samples:
-        return read(offset + start, offset + min(end, length))
+    def read(first: float, last: float) -> Samples:
+        return audio.stretch(batch, name, start + first, min(start + last, end), ANALYSIS_RATE)
 
-    starts = np.arange(0, length - LEAST_SECONDS / 2, BLOCK_SECONDS).tolist()
-    activity = detect_activity(own(start, start + BLOCK_SECONDS) for start in starts)
-    cuts, scraps = _trimmed(activity, length, settings) or plan_cuts(activity, own, settings)
-
-    def moved(spans: Sequence[Span]) -> list[Span]:
-        return [(offset + start, offset + end) for start, end in spans]
-
-    def placed(cut: Cut) -> Cut:
-        # Whoever made the dataset has cut between words, however tightly.
-        is_first, is_last = cut.pieces[0][0] <= first, cut.pieces[-1][1] >= last
-        return replace(
-            cut,
-            start=round(offset + cut.start, 3),
-            end=round(offset + min(cut.end, length), 3),
-            pause_before=max(cut.pause_before, is_first * LONGEST_PAUSE),
-            pause_after=max(cut.pause_after, is_last * LONGEST_PAUSE),
-            pieces=moved(cut.pieces),
+    cuts: list[Cut] = []
+    scraps: list[Span] = [(0, end - start)]
+    if end - start >= LEAST_SECONDS:
+        blocks = np.arange(0, end - start - LEAST_SECONDS / 2, BLOCK_SECONDS).tolist()
+        activity = detect_activity(read(first, first + BLOCK_SECONDS) for first in blocks)
+        # Whoever made the dataset has cut between words, however tightly, so its edges count as pauses.
+        cuts, scraps = _whole(activity, end - start, settings) or group(
+            speech_pieces(activity, read, settings), end - start, settings, (LONGEST_PAUSE, LONGEST_PAUSE)
         )
+    moved = [
+        replace(
+            cut,
+            start=round(start + cut.start, 3),
+            end=round(start + cut.end, 3),
+            pieces=_later(cut.pieces, start),
+        )
+        for cut in cuts
+    ]
+    for item in measure(audio, batch, recording, moved, _later(scraps, start), settings):
+        # `measure` accounts for all of the recording, of which this clip can be a part.
+        if isinstance(item, Rejection) and (start, end) != (0, duration):
+            item.start, item.end = max(item.start or 0, start), round(min(item.end or end, end), 3)
+            if cuts and item.reason == "no speech" and item.end - item.start <= LONGEST_PAUSE:
+                continue
+        yield item
 
-    speech = sorted([*scraps, *(piece for cut in cuts for piece in cut.pieces)]) or [(0, 0)]
-    first, last = speech[0][0], speech[-1][1]
-    return [placed(cut) for cut in cuts], moved(scraps)
 
-
-def _trimmed(
+def _whole(
     activity: Activity, length: float, settings: SegmentSettings
 ) -> tuple[list[Cut], list[Span]] | None:
-    """None if the speech is too long for one clip."""
+    """The clip, or else the speech that is too short for one. None if it is too long."""
     if not (pieces := speech_stretches(activity)):
         return [], []
     # The detector can miss a short word at an edge, and the user's text would still have it.
@@ -72,3 +96,7 @@ def _trimmed(
     if end - start < settings.min_seconds:
         return [], [(pieces[0][0], pieces[-1][1])]
     return [Cut(start, end, LONGEST_PAUSE, LONGEST_PAUSE, pieces)], []
+
+
+def _later(spans: Sequence[Span], seconds: float) -> list[Span]:
+    return [(start + seconds, end + seconds) for start, end in spans]

@@ -54,4 +54,4 @@ def _claim_the_rest(files: Sequence[str], listing: Listing) -> None:
             listing.claimed.add(file)
         elif top in ownerless:
             listing.claimed.add(file)
-            listing.left_out.append(LeftOut("", file, "not listed: no row of the dataset names it"))
+            listing.left_out.append(LeftOut(file, "not listed: no row of the dataset names it"))

@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from math import inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 # What comes with a dataset and holds no sound, whatever else is unknown about it.
 PAPERWORK = re.compile(
@@ -39,7 +40,7 @@ class Row(NamedTuple):
         return self.start or 0.0, inf if self.end is None else self.end
 
 
-class Part(NamedTuple):
+class ReadyClip(NamedTuple):
     """Where a ready-cut clip lies in its recording. It has no text, so that a new text cuts nothing anew."""
 
     start: float = 0
@@ -47,8 +48,12 @@ class Part(NamedTuple):
     speaker: str | None = None  # only in a recording that several speakers share
 
 
+def ready_clips(params: Mapping[str, Any]) -> dict[str, list[ReadyClip]]:
+    """By recording, from a job's parameters."""
+    return {name: [ReadyClip(*own) for own in listed] for name, listed in params["ready"].items()}
+
+
 class LeftOut(NamedTuple):
-    speaker: str
     recording: str
     reason: str
 
@@ -61,7 +66,7 @@ class Listing:
     claimed: set[str] = field(default_factory=set)  # the files that are accounted for
 
     def leave_out(self, row: Row, cause: str, detail: str = "") -> None:
-        self.left_out.append(LeftOut(row.speaker, row.recording, f"{cause}: {row.source}{detail}"))
+        self.left_out.append(LeftOut(row.recording, f"{cause}: {row.source}{detail}"))
 
     def by_recording(self) -> dict[str, list[Row]]:
         """Each recording's rows in the order of time, without those that repeat or contradict others."""

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -49,8 +49,7 @@ def read_table(path: Path, may_lack_header: bool) -> Rows:
     lines = numbered(text)
     for _, line in islice(lines, TITLE_LINES):
         separator, header = as_header(line, SEPARATORS)
-        # A title can be one word, such as "Audio".
-        if "audio" in (columns := _columns(header)) and len(columns) > 1:
+        if _lists_clips(columns := _columns(header)):
             refuse_twice(path, [name for name in header if name in columns.values()])
             names = {name: column for column, name in columns.items()}
             header = [names.get(name, "") for name in header]
@@ -65,6 +64,11 @@ def _columns(names: Iterable[str]) -> dict[str, str]:
     plain = {re.sub(r"[\W_]", "", name.lower()): name for name in names}
     found = {column: [plain[name] for name in own.split() if name in plain] for column, own in NAMES.items()}
     return {column: own[0] for column, own in found.items() if own}
+
+
+def _lists_clips(columns: Container[str]) -> bool:
+    """Not a title such as "Audio", nor a downloader's list of files."""
+    return "audio" in columns and ("speaker" in columns or "text" in columns)
 
 
 def _is_row(header: Sequence[str], cells: Sequence[str]) -> bool:
@@ -100,8 +104,8 @@ def _json_rows(path: Path, text: str) -> Rows:
     for number, values in _json_objects(path, text):
         keys = tuple(values)
         if keys not in known:
-            if "audio" not in _columns(keys) and not known:
-                raise NoManifest(f"{path}, line {number} has no key named audio.")
+            if not known and not _lists_clips(_columns(keys)):
+                raise NoManifest(f"{path}, line {number} needs the keys audio and speaker.")
             known[keys] = _columns(keys)
         cells = {column: values[name] for column, name in known[keys].items()}
         if isinstance(cells.get("audio"), dict):  # as Hugging Face's datasets write it
