@@ -216,9 +216,10 @@ def test_a_list_of_episodes_is_no_manifest(tmp_path):
 
 
 def test_a_broken_manifest_among_the_recordings_is_pointed_out(tmp_path):
-    write(tmp_path, {"ann/1.wav": "", "manifest.csv": "ann/1.wav,ann\n"})
-    (remark,) = Inventory(tmp_path).remarks()
-    assert "manifest.csv needs a header" in remark
+    write(tmp_path, {"ann/1.wav": "", "manifest.csv": "ann/1.wav,ann\n", "old.csv": "file,text\n2.wav,Two."})
+    no_header, no_files = Inventory(tmp_path).remarks()
+    assert "manifest.csv needs a header" in no_header
+    assert "old.csv names no file that exists" in no_files
 
 
 def test_without_a_speaker_column_the_folders_name_the_speakers(tmp_path):

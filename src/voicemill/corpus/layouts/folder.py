@@ -6,7 +6,7 @@ from pathlib import Path
 
 from voicemill.corpus.layouts.finder import Finder
 from voicemill.corpus.layouts.listing import PAPERWORK, LeftOut, Listing
-from voicemill.corpus.layouts.manifest import read_manifest
+from voicemill.corpus.layouts.manifest import NoFiles, read_manifest
 from voicemill.corpus.layouts.published import read_libri, read_vctk
 from voicemill.corpus.layouts.tables import NoManifest
 from voicemill.corpus.sidecars import is_sidecar
@@ -29,7 +29,7 @@ def find_datasets(root: Path, files: Sequence[str], finder: Finder) -> Listing:
             try:
                 read_manifest(root, file, finder, listing, may_lack_header=is_meant)
             except NoManifest as error:
-                if is_meant:
+                if is_meant or isinstance(error, NoFiles):
                     listing.notes.append(f"Not read as a manifest: {error}")
     for read in (read_vctk, read_libri):
         read(root, [file for file in files if file not in listing.claimed], listing)

@@ -19,6 +19,10 @@ THOUSANDS = re.compile(r"(?<=\d)[.,'\s](?=\d{3}[.,]\d)")
 LATEST_SECONDS = 24 * 3600
 
 
+class NoFiles(NoManifest):
+    """It has a manifest's columns, but is about files that are not here."""
+
+
 def read_manifest(root: Path, file: str, finder: Finder, listing: Listing, may_lack_header: bool) -> None:
     """Add to `listing`. A row that cannot be used is left out, but one that may be misread stops the run."""
     path, beside = root / file, posixpath.dirname(file)
@@ -26,7 +30,7 @@ def read_manifest(root: Path, file: str, finder: Finder, listing: Listing, may_l
     found = [finder.find(cells.get("audio", ""), beside) for _, cells in table]
     if not any(found):
         example = f", such as {table[0][1].get('audio', '')!r} in line {table[0][0]}" if table else ""
-        raise NoManifest(
+        raise NoFiles(
             f"{path} names no file that exists{example}. Give paths from {path.parent.absolute()}, "
             "or absolute ones."
         )
