@@ -23,7 +23,7 @@ needs = Needs(project)
 # COMMAND reads these four.
 PYTHON = sys.executable
 SCRIPTS = f"{workflow.basedir}/scripts"
-RECORDINGS = settings.recordings
+RECORDINGS = project.inventory.root
 RESULTS = settings.results
 
 WORK = project.work

@@ -31,9 +31,15 @@ def stages(logs: Path) -> dict[str, dict[str, float]]:
     """For each rule, its jobs' seconds added up, and the memory of its largest job."""
     jobs = defaultdict(list)
     for log in sorted(logs.rglob("*.log")):
-        if found := re.search(r"done in ([\d.]+) s, with at most (\d+) MB", log.read_text()):
-            jobs[Path(log.relative_to(logs).parts[0]).stem].append((float(found[1]), int(found[2])))
+        if found := re.search(r"done in ([\d.]+) s, with at most (\d+) MB and ([\d.]+) s", log.read_text()):
+            jobs[Path(log.relative_to(logs).parts[0]).stem].append(
+                (float(found[1]), int(found[2]), float(found[3]))
+            )
     return {
-        rule: {"seconds": round(sum(seconds for seconds, _ in own), 1), "peak_mb": max(mb for _, mb in own)}
+        rule: {
+            "seconds": round(sum(job[0] for job in own), 1),
+            "peak_mb": max(job[1] for job in own),
+            "cpu_seconds": round(sum(job[2] for job in own), 1),
+        }
         for rule, own in jobs.items()
     }

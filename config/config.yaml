@@ -2,7 +2,8 @@
 # Paths are relative to the folder that you run in.
 version: 1
 
-recordings: recordings       # holds <speaker>/**/<audio or video>, and episodes; never written to
+recordings: recordings       # holds <speaker>/**/<audio or video>, episodes and datasets, or is a manifest;
+                             # never written to
 mixed: []                    # folders in it that hold episodes with several people, not one speaker
 results: results
 corrections: corrections.tsv # yours, if there is one; the files that the report saves go beside it

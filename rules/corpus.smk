@@ -43,7 +43,7 @@ rule gather:
     log:
         LOGS / "gather.log",
     params:
-        as_json(lambda w: dict(speakers=project.names)),
+        as_json(lambda w: dict(speakers=project.names, left_out=project.inventory.left_out)),
     resources: **needs("gather")
     shell:
         COMMAND

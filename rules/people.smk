@@ -20,6 +20,7 @@ rule diarize:
             lambda w: dict(
                 sources=project.batches[MIXED_FOLDER][w.batch],
                 turns=project.inventory.turn_files(project.batches[MIXED_FOLDER][w.batch]),
+                ready=project.ready(MIXED_FOLDER, w.batch),
                 segment=settings.segment,
             )
         ),

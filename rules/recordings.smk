@@ -32,7 +32,7 @@ rule segment:
     log:
         LOGS / "segment/{speaker}/{batch}.log",
     params:
-        as_json(lambda w: dict(segment=project.own(w.speaker).segment)),
+        as_json(lambda w: dict(segment=project.own(w.speaker).segment, ready=project.ready(w.speaker, w.batch))),
     resources: **needs("segment")
     shell:
         COMMAND

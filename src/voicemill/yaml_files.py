@@ -1,5 +1,6 @@
 """Reading the YAML files that users write."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -41,12 +42,18 @@ def read_settings_file(path: Path) -> dict[str, Any]:
     return read_mapping(path, _SettingsLoader)
 
 
+def _with_spaces(text: str) -> str:
+    """Notepad indents with tabs, and text that was copied from a page has no-break spaces."""
+    return re.sub(r"(?m)^[ \t\xa0]+|(?<=:)[\t\xa0]", lambda gap: " " * len(gap[0].expandtabs(4)), text)
+
+
 def read_mapping(path: Path, loader: type[yaml.SafeLoader] = yaml.SafeLoader) -> dict[str, Any]:
     try:
-        values = yaml.load(read_user_text(path), loader) or {}
+        values = yaml.load(_with_spaces(read_user_text(path)), loader) or {}
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise VoicemillError(f"{path}{line} is not valid YAML: {error.problem}.") from None
+        hint = " Write paths with /, not \\." if "escape" in str(error.problem) else ""
+        raise VoicemillError(f"{path}{line} is not valid YAML: {error.problem}.{hint}") from None
     except yaml.YAMLError as error:
         raise VoicemillError(f"{path} is not valid YAML: {str(error).splitlines()[0]}.") from None
     if not isinstance(values, dict):

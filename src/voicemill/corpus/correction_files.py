@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import get_args
 
 from voicemill.corpus.corrections import SAME_EDGE, SILENT_EDGES, Action, Correction
-from voicemill.corpus.sheets import read_sheet
+from voicemill.corpus.sheets import SPREADSHEET_ERROR, read_sheet, seconds_in
 from voicemill.errors import VoicemillError, check_format
 from voicemill.text.normalize import is_speakable
 
@@ -20,8 +20,6 @@ COLUMNS = ("action", "recording", "start", "end", "value", "length")
 ACTIONS = (*get_args(Action), *(f"undo {action}" for action in get_args(Action)))
 CLIP_SECONDS = (0.5, 28)  # as for the settings under `segment`
 LONGEST_NAME = 100
-TIME = re.compile(r"(?:(?:(\d\d?):)?(\d{1,4}):)?(\d{1,8}(?:[.,]\d*)?) ?s?")
-SPREADSHEET_ERROR = re.compile(r"#(NAME\?|VALUE!|REF!|ERROR!)|Err:\d+")
 
 Key = tuple[Action, str, float, float]  # with the recording, the start and the end
 
@@ -91,7 +89,7 @@ def _read(path: Path) -> Iterator[tuple[bool, Correction]]:
             continue
         if action not in ACTIONS:
             raise VoicemillError(f"{source}: the action {action!r} is none of {', '.join(ACTIONS)}.")
-        start, end, length = (_seconds(cells.get(name, ""), source) for name in ("start", "end", "length"))
+        start, end, length = (seconds_in(cells.get(name, ""), source) for name in ("start", "end", "length"))
         row = Correction(
             action=action.removeprefix("undo "),
             recording=cells.get("recording", ""),
@@ -120,15 +118,6 @@ def _check_text(row: Correction) -> None:
     least, most = CLIP_SECONDS
     if not least <= round(row.stop - row.start, 3) <= most:
         raise VoicemillError(f"{row.source}: a text is for one clip, of {least} to {most} s.")
-
-
-def _seconds(cell: str, source: str) -> float | None:
-    if not cell:
-        return None
-    if not (found := TIME.fullmatch(cell)):
-        raise VoicemillError(f"{source}: {cell!r} is not a time. Write 83.5, 83.5s or 0:01:23.")
-    hours, minutes, seconds = (float(part.replace(",", ".")) for part in found.groups("0"))
-    return round(3600 * hours + 60 * minutes + seconds, 3)
 
 
 def _typed(name: str) -> str:

@@ -2,7 +2,7 @@
 
 import logging
 from bisect import bisect
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 from voicemill.audio.activity import BLOCK_SECONDS, Activity, detect_activity
 from voicemill.audio.levels import ANALYSIS_RATE, Samples
@@ -27,9 +27,13 @@ DAMAGE_REACH = 0.3  # seconds around a lost packet that the decoder can garble
 IN_DOUBT = f"{DOUBTFUL_SPEAKER}: several people at once, or nobody clearly"
 
 
-def segment_batch(audio: CleanedAudio, batch: str, settings: SegmentSettings) -> Clips:
+def segment_batch(
+    audio: CleanedAudio, batch: str, settings: SegmentSettings, skip: Container[str] = ()
+) -> Clips:
     result = Clips(rejected=audio.batches[batch].rejected)
     for recording in audio.batches[batch].recordings:
+        if recording.name in skip:
+            continue
         activity, read = listen(audio, batch, recording)
         cuts, scraps = cut_pieces(speech_pieces(activity, read, settings), activity, settings)
         result.add(measure(audio, batch, recording, cuts, scraps, settings))

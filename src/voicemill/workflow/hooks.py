@@ -38,7 +38,10 @@ def open_project(workflow: Any) -> Project:
         settings = submitted_settings() or project_settings(given.configfiles, given.config)
         if is_cap_raised(settings.results, settings.vast.max_dollars):  # a dry run's jobs do not show it
             print("vast.max_dollars has been raised, so the voice will be trained on.", file=sys.stderr)
-        return Project(settings, lambda: workflow.executor_plugin is None or workflow.dryrun, before_run)
+        project = Project(settings, lambda: workflow.executor_plugin is None or workflow.dryrun, before_run)
+    for line in project.inventory.remarks():
+        print(line, file=sys.stderr)
+    return project
 
 
 def start() -> None:

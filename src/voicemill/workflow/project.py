@@ -13,6 +13,7 @@ from voicemill.config import Settings, SpeakerSettings
 from voicemill.config_files import load_settings
 from voicemill.corpus.given import Given
 from voicemill.corpus.inventory import MIXED, Inventory, Source, slug
+from voicemill.corpus.layouts.listing import ReadyClip
 from voicemill.errors import VoicemillError, some
 from voicemill.files import digest, remove
 from voicemill.paths import NVIDIA_DEVICE
@@ -85,7 +86,7 @@ class Project:
         if speaker not in self.names.values():
             found = " and was not found there" if self.inventory.mixed else ""
             raise VoicemillError(
-                f"{source} names {speaker!r}, who has no folder in {self.settings.recordings}{found}. "
+                f"{source} names {speaker!r}, who has no folder or row in {self.settings.recordings}{found}. "
                 f"The speakers are: {some(self.names.values(), 100)}."
             )
 
@@ -112,7 +113,11 @@ class Project:
         return [*filed, *(source for source in mixed if source.name in parts)]
 
     def given(self, folder: str) -> list[Given]:
-        return self.inventory.given(source.path for source in self.sources(folder))
+        labels = {self.names[folder], *(part.label for part in self.speakers.found(folder).parts)}
+        return self.inventory.given((source.path for source in self.sources(folder)), labels)
+
+    def ready(self, folder: str, batch: str) -> dict[str, list[ReadyClip]]:
+        return self.inventory.ready(source.path for source in self.batches[folder][batch])
 
     def _mixed_batches(self, folder: str) -> list[str]:
         # In a dry run the table can be older than the recordings.

@@ -1,5 +1,6 @@
 """Making sure that the results folder is Voicemill's own, and is what Snakemake takes it to be."""
 
+import os
 import sys
 import uuid
 from collections.abc import Iterable
@@ -34,9 +35,11 @@ def check_results(results: Path, recordings: Iterable[Path]) -> None:
 
 
 def check_apart(results: Path, names: Iterable[str], recordings: Iterable[Path]) -> None:
-    written = [(results / name).resolve() for name in names]
+    # As text, since there is a place for each of many thousand links.
+    written = [f"{(results / name).resolve()}/" for name in names]
     for place in recordings:
-        if any(place.is_relative_to(folder) or folder.is_relative_to(place) for folder in written):
+        own = f"{place}/".replace("//", "/")
+        if any(own.startswith(folder) or folder.startswith(own) for folder in written):
             raise VoicemillError(
                 f"The results folder, {results}, overlaps the recordings in {place}. "
                 "Voicemill never writes among recordings: set `results` to another folder."
@@ -50,7 +53,9 @@ def prepare_results(results: Path) -> None:
     _tie_to_snakemake(results)
     work = results / "work"
     for dump in work.glob("speakers/*/dump.json"):
-        if not all((results / utterance["wav"]).exists() for utterance in read_json(dump)["utterances"]):
+        folder = results / "corpus" / "wavs" / dump.parent.name
+        there = set(os.listdir(folder)) if folder.is_dir() else set()  # noqa: PTH208 (no Path for each clip)
+        if any(own["wav"].rpartition("/")[2] not in there for own in read_json(dump)["utterances"]):
             dump.unlink()
     trained = work / "trained.json"
     if trained.exists() and not (results / read_json(trained)["run"] / MODEL).exists():

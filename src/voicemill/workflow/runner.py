@@ -68,7 +68,8 @@ def main() -> None:
             resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
         )
         peak = used >> (20 if sys.platform == "darwin" else 10)
-        logging.info("done in %.2f s, with at most %d MB", time.perf_counter() - start, peak)
+        took, cpu = time.perf_counter() - start, sum(os.times()[:4])
+        logging.info("done in %.2f s, with at most %d MB and %.2f s of CPU", took, peak, cpu)
         return
     except KeyboardInterrupt:
         logging.info("interrupted")

@@ -1,7 +1,7 @@
 """The closing summary of a run."""
 
 import shlex
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import fmean
 
@@ -69,10 +69,11 @@ def _corpus_lines(project: Project, corpus: Corpus) -> list[str]:
     ]
     if project.inventory.mixed:
         lines.append(_found_line(project))
+    clips = defaultdict(list)
+    for utterance in corpus.utterances:
+        clips[utterance.speaker].append(utterance.clip)
     for speaker in selected:
-        if text := remark(
-            [utterance.clip for utterance in corpus.utterances if utterance.speaker == speaker]
-        ):
+        if text := remark(clips[speaker]):
             lines.append(f"  {speaker} has {text}.")
     for verdict in corpus.verdicts:
         if verdict.speaker in project.settings.select.include and not verdict.selected:
@@ -91,6 +92,7 @@ def _corpus_lines(project: Project, corpus: Corpus) -> list[str]:
         lines.append(
             f"Not read as corrections, since their names are not the expected ones: {some(unread, 3)}."
         )
+    lines += project.inventory.remarks()
     lines.append(f"Rejected: {count(causes.total(), 'file')}{details}.")
     lines.append(f"Tables: utterances.tsv, speakers.tsv and rejected.tsv in {project.results / 'corpus'}.")
     return lines

@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from itertools import batched
 from pathlib import Path
 
@@ -39,10 +39,13 @@ def diarize_batch(
     rttm_files: Mapping[str, Path],
     encoder: SpeakerEncoder,
     settings: SegmentSettings,
+    skip: Container[str] = (),
 ) -> tuple[Clips, Voices]:
     result, voices = Clips(rejected=audio.batches[batch].rejected), Voices()
     digests = {source.name: source.digest for source in sources}
     for recording in audio.batches[batch].recordings:
+        if recording.name in skip:
+            continue
         name, first = recording.name, len(result.clips)
         given = read_rttm(rttm_files[name], name, audio.lengths[name]) if name in rttm_files else None
         activity, read = listen(audio, batch, recording)

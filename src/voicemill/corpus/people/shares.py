@@ -54,7 +54,8 @@ def write_rttm(voices: Sequence[Voice], people: People, folder: Path) -> None:
     with whole(folder) as draft:
         draft.mkdir()
         for recording, own in turns.items():
-            path = draft / recording
+            # A manifest can name a file outside the recordings folder.
+            path = draft.joinpath(*("__" if part in ("", "..") else part for part in recording.split("/")))
             if len(path.name.encode()) > LONGEST_NAME:
                 path = path.with_name(f"{path.name[:50]}-{digest(recording)}")
             path.parent.mkdir(parents=True, exist_ok=True)
