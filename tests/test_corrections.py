@@ -145,7 +145,7 @@ def test_corrections_may_not_lie_in_the_results(tmp_path):
     (tmp_path / "ann").mkdir()
     (tmp_path / "ann" / "a.wav").touch()
     with pytest.raises(VoicemillError, match="Keep your corrections outside"):
-        Corrections(load_settings(overrides={"corrections": "results/mine.tsv"}), Inventory(tmp_path))
+        Corrections(load_settings(overrides={"corrections": "results/mine.tsv"}), Inventory(tmp_path), None)
 
 
 def test_a_stretch_finds_just_the_skips_that_it_overlaps():

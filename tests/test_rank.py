@@ -57,6 +57,14 @@ def test_each_flaw_is_dropped_with_its_reason(tmp_path, encoder, john, linda):
     assert remark(ranking.clips) == ""
 
 
+def test_a_short_clip_is_not_taken_for_someone_else(tmp_path, encoder, john, linda):
+    audio, found = candidates(tmp_path, own=episode(john[:12]), guest=episode(linda[:2]))
+    short = [clip.model_copy(update={"start": clip.end - 0.8}) for clip in found.clips]
+    ranking = rank([Clips(clips=found.clips + short)], Listener(audio, encoder), ALL)
+    assert causes(ranking) == {"guest": {"other speaker"}}
+    assert {clip.recording for clip in ranking.clips} == {"own.wav"}
+
+
 def test_a_guest_who_cuts_in_spoils_the_clip(tmp_path, encoder, john, linda):
     interrupted = np.concatenate([john[20][: -RATE // 2], linda[0][RATE // 4 : 2 * RATE]])
     ranking = ranked(tmp_path, encoder, good=episode(john[:12]), interrupted=episode([interrupted]))

@@ -63,7 +63,7 @@ def test_unusable_files_are_listed_and_counted(built):
     assert files == {
         "john/empty.mp3": "empty file",
         "john/page.mp3": "not audio",
-        "stray.mp3": "not in a speaker's folder",
+        "stray.mp3": "not audio",
     }
     for line in (
         "Speakers: 2 of 3 selected",

@@ -24,6 +24,11 @@ def unit(vectors: Samples) -> Samples:
     return np.divide(vectors, np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9, dtype=np.float32)
 
 
+def shortness(seconds: np.ndarray) -> np.ndarray:
+    """The encoder hears 1.6 s. Less speech has only this share of the likeness, to its own voice or any."""
+    return np.interp(seconds, [0.2, 0.5, 1, 1.6], [0.72, 0.82, 0.94, 1])
+
+
 def levelled(moments: Samples) -> Samples:
     """The moments with the mean spectrum of usual speech, which takes out a microphone's colour."""
     frames = moments.reshape(-1, MEL_BANDS)

@@ -7,7 +7,7 @@ import numpy as np
 
 from voicemill.audio.levels import ANALYSIS_RATE, Samples
 from voicemill.audio.overlap import OverlapDetector
-from voicemill.audio.voiceprint import SpeakerEncoder, unit
+from voicemill.audio.voiceprint import SpeakerEncoder, shortness, unit
 from voicemill.corpus.cleaned_audio import CleanedAudio
 from voicemill.corpus.flaws import penalty
 from voicemill.corpus.records import Clip, Voiceprint
@@ -23,6 +23,7 @@ CLIP_SHORTFALL = (0.04, 0.13)
 MOMENT_SHORTFALL = (0.10, 0.20)
 UNLIKENESS_WEIGHT = 1.5  # the wrong person does more harm than a little noise
 SECOND_VOICE = (0.08, 0.2)  # its probability, at which a penalty begins and the clip is dropped
+SILENT_SECONDS = 0.4  # of a short clip, with its margins
 CONTEXT_SECONDS = 1  # on each side, so that a second voice at a clip's edge is heard whole
 
 
@@ -82,9 +83,10 @@ class Listener:
         """Measure the clips' likeness and add to their penalties. For each, the reason to drop it, if any."""
         centres = np.array([voiceprint.centre for voiceprint in voiceprints])
         faults: list[str | None] = []
-        for clip, moments in zip(clips, self._embed(clips), strict=True):
+        scales = shortness(np.array([clip.seconds for clip in clips]) - SILENT_SECONDS).tolist()
+        for clip, moments, scale in zip(clips, self._embed(clips), scales, strict=True):
             nearest = int((centres @ moments.mean(axis=0)).argmax())
-            likeness, usual = moments @ centres[nearest], voiceprints[nearest].usual_likeness
+            likeness, usual = moments @ centres[nearest], scale * voiceprints[nearest].usual_likeness
             clip.likeness, clip.least_likeness = (
                 round(float(likeness.mean()), 3),
                 round(float(likeness.min()), 3),

@@ -6,7 +6,7 @@ from itertools import batched
 import numpy as np
 
 from voicemill.audio.levels import Samples
-from voicemill.audio.voiceprint import unit
+from voicemill.audio.voiceprint import shortness, unit
 from voicemill.corpus.cuts import Span
 from voicemill.corpus.people.sounds import clusters, stretched
 
@@ -85,8 +85,7 @@ def _is_blend(centre: Samples, larger: Sequence[Samples]) -> bool:
 def _assign(moments: Sequence[Samples], seconds: np.ndarray, centres: Samples) -> list[int | None]:
     scores = [own @ centres.T for own in moments]  # each (moments, voices)
     best = np.array([own.mean(axis=0).argmax() for own in scores])
-    # The encoder hears 1.6 s. A shorter piece is less like its own voice, and less like any other.
-    scale = np.interp(seconds, [0.2, 0.5, 1, 1.6], [0.72, 0.82, 0.94, 1])
+    scale = shortness(seconds)
     own_scores = np.array([own[:, n].mean() for own, n in zip(scores, best, strict=True)]) / scale
     usual = {n: float(np.median(own_scores[best == n])) for n in set(best.tolist())}
     apart = 1 - centres @ centres.T
