@@ -24,7 +24,7 @@ from voicemill.training.devices import is_out_of_memory
 from voicemill.training.espnet.batches import ClipBatches
 from voicemill.training.records import TASK, Progress
 from voicemill.training.rehearsal import made_up_task, rehearse
-from voicemill.training.state import State, read_snapshot
+from voicemill.training.state import State
 from voicemill.training.warm.groups import WEIGHT
 
 TINY_WARM = {"tts_conf": {"channels": 16, "blocks": 1}, "change": 0}
@@ -62,7 +62,7 @@ def run(task, *options, status=0):
 
 
 def latest(task):
-    return read_snapshot(snapshots.newest(task.folder))
+    return snapshots.read_newest(task.folder)
 
 
 def newest_step(task):

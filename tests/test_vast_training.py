@@ -19,7 +19,6 @@ from voicemill.errors import VoicemillError
 from voicemill.remote.ledger import Ledger
 from voicemill.training import snapshots
 from voicemill.training.records import TASK, Task
-from voicemill.training.state import read_snapshot
 
 VAST = {"max_dollars": CAP, "ssh_user": USER, "snapshot_minutes": 0.02}
 ON_VAST = ("--profile", "vast", "--until", "train")
@@ -189,7 +188,7 @@ def test_the_cap_leaves_a_model_that_any_machine_can_train_on(vast, going):
     assert vast.machines == [host]
     assert not jobs_run(going.run("--until", "train"))
 
-    seconds = read_snapshot(snapshots.newest(going.task.folder))["progress"].seconds
+    seconds = snapshots.read_newest(going.task.folder)["progress"].seconds
     going.configure(train={"max_minutes": seconds / 60 + 0.005})
     assert f"from step {host.steps()[-1]}," in going.run("--until", "train")
 

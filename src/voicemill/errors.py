@@ -1,5 +1,6 @@
 """The error that users see, and helpers for its wording."""
 
+import re
 from collections.abc import Iterable
 
 # The exit statuses of a job that has told the user what went wrong, and of one that can be carried on.
@@ -31,8 +32,10 @@ def count(number: int, noun: str) -> str:
 
 
 def check_format(found: object, known: int, source: object) -> None:
-    """Refuse a stored file whose format version this release does not know."""
-    if str(found) != str(known):
+    """Refuse a stored file of a format after `known`. Whoever raises that goes on reading the older ones."""
+    if not re.fullmatch("[1-9][0-9]{0,8}", str(found)):
+        raise VoicemillError(f"{source} gives its format version as {found}. It should be {known}.")
+    if int(str(found)) > known:
         raise VoicemillError(
             f"{source} has format version {found}, and this Voicemill reads version {known}. "
             "Upgrade Voicemill."

@@ -39,8 +39,6 @@ def is_begun(run: Path, name: str) -> bool:
 
 def take_snapshot(run: Path, name: str, size: int, download: Download) -> None:
     """It displaces an older one only once it has loaded as plain tensors and numbers."""
-    from voicemill.training.state import read_snapshot  # torch is slow to import
-
     if size > MOST_SNAPSHOT_BYTES:
         raise BadSnapshot("is too large")
     draft = run / INCOMING / Path(name).name
@@ -52,14 +50,14 @@ def take_snapshot(run: Path, name: str, size: int, download: Download) -> None:
         if not snapshots.is_sound(draft):
             raise BadSnapshot("is damaged")
         try:
-            found = read_snapshot(draft)
+            found = snapshots.read_snapshot(draft)
             steps, shapes = found["progress"].steps, _shapes(found)
         except Exception as error:  # a stranger's file can fail in any way
             log.info("%s: %r", name, error)
             raise BadSnapshot("holds something else") from None
         if steps != snapshots.steps_of(draft):
             raise BadSnapshot("is misnamed")
-        if (before := snapshots.newest(run)) and shapes != _shapes(read_snapshot(before)):
+        if (before := snapshots.read_newest(run)) and shapes != _shapes(before):
             raise BadSnapshot("is of another model")
         (run / SNAPSHOTS).mkdir(exist_ok=True)
         draft.rename(run / name)

@@ -5,9 +5,9 @@ import time
 import uuid
 from pathlib import Path
 
-from voicemill.errors import VoicemillError, check_format
-from voicemill.files import Manifest, digest, read_json
+from voicemill.files import Manifest, digest
 from voicemill.remote.records import GB, HOUR, Instance, Offer
+from voicemill.stored import Stored
 
 FORMAT = 1
 FOLDER = "vast"  # in the results folder
@@ -56,7 +56,12 @@ class Rental(Manifest):
         self.idle_seconds = now - self.ended if found else 0
 
 
-class _Stored(Manifest):
+class _Stored(Stored):
+    IF_DAMAGED = (
+        "What has been spent is unknown. Restore it, or remove it to count from zero. "
+        "Then run: voicemill vast status"
+    )
+
     format: int = FORMAT
     rentals: list[Rental]
 
@@ -68,16 +73,7 @@ class Ledger:
         self.results, self._file = results.resolve(), results / FOLDER / LEDGER
         # It comes from the place, so that instances are found even when the results have been deleted.
         self._prefix = f"voicemill-{digest(socket.gethostname(), str(self.results))}-"
-        self.rentals: list[Rental] = []
-        if self._file.exists():
-            try:
-                check_format(read_json(self._file)["format"], FORMAT, self._file)
-                self.rentals = _Stored.load(self._file).rentals
-            except (LookupError, TypeError, ValueError):
-                raise VoicemillError(
-                    f"{self._file} is damaged, so what has been spent is unknown. Restore it, or remove it "
-                    "to count from zero. Then run: voicemill vast status"
-                ) from None
+        self.rentals = _Stored.load(self._file).rentals if self._file.exists() else []
 
     def save(self) -> None:
         _Stored(rentals=self.rentals).save(self._file)

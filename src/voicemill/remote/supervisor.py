@@ -31,11 +31,9 @@ SNAPSHOT_BYTES = {"warm": 0.1 * GB, "espnet": 1.5 * GB}  # generous
 
 
 def work_of(task: Task) -> Work:
-    from voicemill.training.state import read_snapshot  # torch is slow to import
-
     seconds, size = task.max_seconds, SNAPSHOT_BYTES[task.recipe]
-    if snapshot := snapshots.newest(task.folder):
-        seconds, size = seconds - read_snapshot(snapshot)["progress"].seconds, size_of(snapshot)
+    if snapshot := snapshots.read_newest(task.folder):
+        seconds, size = seconds - snapshot["progress"].seconds, size_of(snapshots.listed(task.folder)[0])
     return Work(task.results, task.run.as_posix(), task.files, seconds, size)
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from voicemill.errors import check_format
-from voicemill.files import Manifest, digest, read_json
+from voicemill.files import digest
+from voicemill.stored import Stored
 from voicemill.training.layout import Clip
 from voicemill.training.records import FORMAT, MODEL, ORIGIN, PROGRESS, Progress
 
@@ -13,7 +13,7 @@ MOST_CHANGE = 0.5
 LEAST_CHANGE = 0.05  # what a smaller change counts as, so that it gets steps enough to be learned
 
 
-class Origin(Manifest):
+class Origin(Stored):
     """Written when a run begins, so that it is the same at every resume."""
 
     format: int = FORMAT
@@ -55,7 +55,6 @@ def find_origin(data: Sequence[Clip], results: Path, family: str, afresh: bool) 
 
 
 def load_origin(run: Path) -> Origin:
-    check_format(read_json(run / ORIGIN)["format"], FORMAT, run / ORIGIN)
     return Origin.load(run / ORIGIN)
 
 

@@ -5,8 +5,8 @@ from typing import Any, Literal, Self
 
 from pydantic import Field
 
-from voicemill.errors import check_format
-from voicemill.files import Manifest, read_json
+from voicemill.files import Manifest
+from voicemill.stored import Stored
 
 FORMAT = 1
 CONFIG = "config.yaml"  # describes MODEL
@@ -16,6 +16,7 @@ PROGRESS = "progress.json"  # describes MODEL, and is written after it
 TASK = "task.json"
 SNAPSHOTS = "snapshots"
 TENSORBOARD = "tensorboard"
+TRAINED = Path("work", "trained.json")  # in the results folder: the progress of the run that is in use
 
 
 class Point(Manifest):
@@ -27,7 +28,7 @@ class Point(Manifest):
     valid: dict[str, float] = {}
 
 
-class Progress(Manifest):
+class Progress(Stored):
     """How a model was trained, summed over resumes."""
 
     format: int = FORMAT
@@ -50,7 +51,7 @@ class Progress(Manifest):
         return self.converged or self.seconds >= max_seconds
 
 
-class Task(Manifest):
+class Task(Stored):
     """All that a machine needs to take a run's steps. Its paths are relative to `results`."""
 
     format: int = FORMAT
@@ -71,6 +72,4 @@ class Task(Manifest):
 
     @classmethod
     def open(cls, results: Path, run: Path) -> Self:
-        stored = read_json(results / run / TASK)
-        check_format(stored["format"], FORMAT, results / run / TASK)
-        return cls(**stored, results=results)
+        return cls.load(results / run / TASK, results=results)

@@ -20,7 +20,6 @@ from voicemill.training.espnet.run import steps_options
 from voicemill.training.layout import PARTS
 from voicemill.training.recipe import load_recipe
 from voicemill.training.records import TASK, Progress, Task
-from voicemill.training.state import read_snapshot
 from voicemill.training.warm.groups import SOUND, WEIGHT, Group
 from voicemill.training.warm.sound import PITCH, VOICED
 from voicemill.training.workers import take_steps
@@ -58,7 +57,7 @@ def rehearse(seconds: float = 5, changes: Mapping[str, Mapping[str, Any]] | None
 def _take_leg(task: Task, device: str) -> Progress:
     task.save(task.folder / TASK)
     take_steps(task, torch.get_num_threads(), device=device, log=subprocess.DEVNULL)
-    return read_snapshot(snapshots.listed(task.folder)[0])["progress"]
+    return snapshots.read_snapshot(snapshots.listed(task.folder)[0])["progress"]
 
 
 def made_up_task(recipe: str, results: Path, changes: Mapping[str, Any] | None = None) -> Task:

@@ -5,13 +5,12 @@ from collections.abc import Callable
 from importlib import import_module
 from types import ModuleType
 
-from voicemill.errors import VoicemillError, check_format
-from voicemill.files import read_json
+from voicemill.errors import VoicemillError
 from voicemill.locks import turn_at
 from voicemill.progress import tell
 from voicemill.training import snapshots
 from voicemill.training.plan import Plan
-from voicemill.training.records import FORMAT, MODEL, PROGRESS, SNAPSHOTS, TASK, Progress, Task
+from voicemill.training.records import MODEL, PROGRESS, SNAPSHOTS, TASK, Progress, Task
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +32,6 @@ def trained(plan: Plan) -> Progress | None:
     record = plan.folder / PROGRESS
     if not record.exists():
         return None
-    check_format(read_json(record)["format"], FORMAT, record)
     progress = Progress.load(record)
     if progress.is_over(plan.max_seconds) and (plan.folder / MODEL).exists():
         return progress
@@ -65,20 +63,15 @@ def prepare(plan: Plan, threads: int) -> Task:
 
 
 def has_steps_left(task: Task) -> bool:
-    from voicemill.training.state import read_snapshot  # torch is slow to import
-
-    snapshot = snapshots.newest(task.folder)
-    return not (snapshot and read_snapshot(snapshot)["progress"].is_over(task.max_seconds))
+    snapshot = snapshots.read_newest(task.folder)
+    return not (snapshot and snapshot["progress"].is_over(task.max_seconds))
 
 
 def finish(task: Task) -> Progress:
     """Make the model from the newest sound snapshot, even if that one has steps left."""
-    from voicemill.training.state import read_snapshot
-
-    path = snapshots.newest(task.folder)
-    if not path:
+    snapshot = snapshots.read_newest(task.folder)
+    if not snapshot:
         raise VoicemillError(f"{task.folder / SNAPSHOTS} holds no sound snapshot. Run again to train.")
-    snapshot = read_snapshot(path)
     # The snapshot may come from another machine, which has no say in where files are read.
     known = {"run": task.run.as_posix(), "recipe": task.recipe, "continued_from": task.continued_from}
     progress: Progress = snapshot["progress"].model_copy(update=known)

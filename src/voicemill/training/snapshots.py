@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
-from voicemill.errors import Stopped
+from voicemill.errors import Stopped, check_format
 from voicemill.files import file_digest, remove, whole
 from voicemill.progress import tell
-from voicemill.training.records import SNAPSHOTS
+from voicemill.training.records import FORMAT, SNAPSHOTS, Progress
 
 NAME = re.compile(r"([0-9]{9})-([0-9a-f]{16})\.pth")
 KEPT = 2
@@ -51,6 +52,19 @@ def newest(run: Path) -> Path | None:
         tell(f"{snapshot} is damaged, and is set aside.")
         snapshot.rename(snapshot.with_suffix(".damaged"))
     return None
+
+
+def read_snapshot(path: Path) -> dict[str, Any]:
+    """The tensors are read only as they are used."""
+    import torch  # slow to import, and most callers want only the names
+
+    snapshot = torch.load(path, map_location="cpu", weights_only=True, mmap=True)
+    check_format(snapshot["format"], FORMAT, path)
+    return dict(snapshot, progress=Progress(**snapshot["progress"]))
+
+
+def read_newest(run: Path) -> dict[str, Any] | None:
+    return read_snapshot(path) if (path := newest(run)) else None
 
 
 def add(run: Path, steps: int, write: Callable[[Path], None]) -> None:

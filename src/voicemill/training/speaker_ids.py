@@ -5,6 +5,7 @@ from pathlib import Path
 
 from voicemill.errors import VoicemillError, check_format
 from voicemill.files import read_json, write_json
+from voicemill.speech import folder
 
 FORMAT = 1
 RECORD = "speaker_ids.json"
@@ -31,9 +32,10 @@ def load_ids(results: Path) -> dict[str, int]:
 def restore_ids(results: Path, voice_config: Path) -> None:
     """Write a lost record anew from the exported voice, which has every id that a user can have seen."""
     if voice_config.exists():
-        config = read_json(voice_config)
-        former = {name: own["id"] for name, own in config["voicemill"]["not_selected"].items()}
-        _save(results, {name: n for name, n in (former | config["speaker_id_map"]).items() if n is not None})
+        with folder.voice_config(voice_config.parent) as config:
+            former = {name: own["id"] for name, own in config["voicemill"]["not_selected"].items()}
+            ids = former | config["speaker_id_map"]
+        _save(results, {name: number for name, number in ids.items() if number is not None})
 
 
 def _save(results: Path, ids: dict[str, int]) -> None:

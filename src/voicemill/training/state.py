@@ -10,9 +10,10 @@ from typing import Any
 import torch
 from torch.utils._pytree import tree_leaves, tree_map_only
 
-from voicemill.errors import VoicemillError, check_format
+from voicemill.errors import VoicemillError
 from voicemill.training import snapshots
 from voicemill.training.records import FORMAT, Progress
+from voicemill.training.snapshots import read_snapshot
 
 _writer = ThreadPoolExecutor(1)
 
@@ -23,13 +24,6 @@ def diverged(steps: int, reason: str) -> VoicemillError:
         "train.batch_size to go on from the last one by another path. A lower learning rate, set through "
         "train.espnet_config, starts a new model."
     )
-
-
-def read_snapshot(path: Path) -> dict[str, Any]:
-    """The tensors are read only as they are used."""
-    snapshot = torch.load(path, map_location="cpu", weights_only=True, mmap=True)
-    check_format(snapshot["format"], FORMAT, path)
-    return dict(snapshot, progress=Progress(**snapshot["progress"]))
 
 
 @dataclass
