@@ -78,6 +78,8 @@ the code is 118 660 | the code is one one eight six six zero
 X7K29B | X seven K two nine B
 10.0.0.12 | one zero dot zero dot zero dot one two
 v3.11.2, Python 3.10 | version three point eleven point two, Python three point ten
+5W-30, 0W20 or 75W-140 | five W thirty, zero W twenty or seventy-five W one forty
+from 5W-30W or 10W-20 watts | from five watts to thirty watts or ten watts to twenty watts
 my 401(k) | my four oh one K
 # Abbreviations
 Prof. Ito and Mrs. Cole | Professor Ito and Missus Cole
@@ -87,6 +89,13 @@ Visit St. Paul | Visit Saint Paul
 tea vs. milk, i.e. No. 2, etc. | tea versus milk, that is number two, et cetera.
 w/ ice and/or lime | with ice and or lime
 Louis XIV, Part III | Louis the fourteenth, Part three
+Elizabeth I was wise | Elizabeth the first was wise
+Mary I died before Charles I's birth | Mary the first died before Charles the first's birth
+Tell Elizabeth I was late | Tell Elizabeth I was late
+Mary I think that George I was right | Mary I think that George the first was right
+I told James I ruled out that | I told James I ruled out that
+Part I was good, the part I was given | Part one was good, the part I was given
+Phase I trials, the type I like | Phase one trials, the type I like
 the class I took, type X | the class I took, type X
 # The web and files
 https://www.example.org/help/?q=1#top. | W.W.W dot example dot org slash help.

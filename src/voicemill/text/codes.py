@@ -57,6 +57,11 @@ def _characters(match: Match) -> str:
     return ", ".join(groups)
 
 
+def _oil(match: Match) -> str:
+    """A grade such as 5W-30 has no watts and no range."""
+    return f"{cardinal(match[1])} W {in_pairs(match[2]) if len(match[2]) > 2 else cardinal(match[2])}"
+
+
 def _mixed(match: Match) -> str | None:
     runs = re.findall("[0-9]+|[A-Za-z]+", match[0])
     numbers = [run for run in runs if run.isdigit()]
@@ -107,6 +112,7 @@ RULES: list[Rule] = [
     ),
     (rf"{_ALONE}(?=[0-9-]{{8}})[0-9]+(?:-[0-9]+){{2,}}{_END}", _phone),
     (rf"{_ALONE}([0-9]{{3}})-([0-9]{{4}}){_END}", _local_phone),
+    (r"(?<![\w.])([0-9]?[05])W-?(8|12|16|[2-9]0|1[14]0)\b(?!\.[0-9]| (?:W|watts?)\b)", _oil),
     (r"(?<![\w.$£€])(?P<v>v(?=[0-9]))?(?P<parts>[0-9]+(?:\.(?:[0-9]+|x\b))*)", _version),
     (
         r"\b(40[13]|457)(?:\(([kb])\)|([kK])(?! [a-z]+s\b))",

@@ -9,19 +9,38 @@ _NUMBERED = (
 _ENDINGS = {1: "st", 2: "nd", 3: "rd", 21: "st", 22: "nd", 23: "rd"}
 _RULERS = (
     r"(?:(?:King|Queen|Pope|Emperor) \w+|Henry|Edward|George|Charles|Louis|Elizabeth|Richard|William|James"
-    r"|Philip|Paul|Napoleon|Alexander|Nicholas|Peter|Frederick|Wilhelm|Benedict|Leo|Pius|Ramses|Catherine) "
+    r"|Philip|Paul|Napoleon|Alexander|Nicholas|Peter|Frederick|Wilhelm|Benedict|Leo|Pius|Ramses|Catherine"
+    r"|Mary|Francis|Constantine|Darius|Ferdinand|Isabella) "
 )
+# A name that opens a clause is not the one who is told or asked, as it is in "Tell Mary I was late".
+_CLAUSE = r"(?:^|[,;:.(\"—] ?|\b(?i:when|while|that|because|although|but|under|think|reign of|[0-9]{4}) )"
+_OF_RULERS = (
+    r"'s\b| \(| and [A-Z]| (?:reigned|ruled(?! out)|died|abdicated|was (?:crowned|born|king|queen))\b"
+)
+_PAST = (
+    r" (?:was|had|became|came|took|made|built|led|won|lost|succeeded|married|founded|inherited|defeated)\b"
+)
+
+
+def _is_first(match: Match) -> bool:
+    """Whether an I is the numeral. The pronoun has a verb after it."""
+    if follows(match, r"World War |\w (?:Part|Phase|Type|Chapter|Act) |\b(?:King|Queen|Pope|Emperor) \w+ "):
+        return True
+    if not follows(match, rf"(?=[A-Z])(?:{_NUMBERED}|{_RULERS})"):
+        return False
+    if precedes(match, rf"[.,:;)]|$| (?:of|is|has)\b|{_OF_RULERS}"):
+        return True
+    is_subject = precedes(match, _PAST) and follows(
+        match, rf"{_CLAUSE}(?:{_RULERS}|(?:Part|Phase|Chapter|Act) )"
+    )
+    return is_subject or (follows(match, "(?:Phase|Type) ") and precedes(match, " (?:trial|diabetes|error)"))
 
 
 def _roman(match: Match) -> str | None:
     values = [{"I": 1, "V": 5, "X": 10, "L": 50}[letter] for letter in match[0]]
     number = sum(-own if own < later else own for own, later in zip(values, [*values[1:], 0], strict=True))
-    if match[0] == "I" and not follows(match, r"World War |\w (?:Part|Phase|Type|Chapter|Act) "):
-        # The pronoun has a verb after it.
-        is_numeral = precedes(match, r"[.,:;)]|$| (?:of|is|has)\b")
-        is_numeral |= follows(match, r"\b(?:King|Queen|Pope|Emperor) \w+ ")
-        if not (is_numeral and follows(match, rf"(?=[A-Z])(?:{_NUMBERED}|{_RULERS})")):
-            return None
+    if match[0] == "I" and not _is_first(match):
+        return None
     if match[0] == "X" and follows(match, r"(?i:type|mark|class|level|book) "):
         return None
     if follows(match, rf"\b{_NUMBERED}"):
