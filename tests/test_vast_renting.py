@@ -238,6 +238,30 @@ def test_a_host_that_runs_but_falls_silent_is_replaced(vast, work, caplog):
     assert_settled(vast, work.results)
 
 
+def test_an_instance_that_is_destroyed_in_the_console_is_not_replaced(vast, work):
+    def destroy():
+        wait_for(lambda: vast.machines and is_installing(vast.machines[0]))
+        vast.faults["show"] = [(200, {"instances": {"id": 9001, "actual_status": "exited"}})]
+        vast.machines[0].destroyed = time.time()
+        vast.machines[0].halt("exited")
+
+    vast.offers, vast.on_create = [offer(1)], hold
+    with meanwhile(work.results, destroy):
+        assert "9001 was destroyed from outside" in failure(work)
+    assert len(vast.machines) == 1
+    assert_settled(vast, work.results)
+
+
+@pytest.mark.parametrize("is_reachable", [True, False])
+def test_a_leftover_with_nothing_to_rescue_is_destroyed(vast, work, caplog, is_reachable):
+    (work.results / work.run).mkdir(parents=True)
+    Api(QUICK).show(leave_instance(work).instance)  # which boots it
+    vast.machines[0].is_reachable = is_reachable
+    supervisor(work.results, settle=120 if is_reachable else 0.5).clean_up()
+    assert "left from an earlier run" in caplog.text and ("given up" in caplog.text) != is_reachable
+    assert_settled(vast, work.results)
+
+
 def hang(machine):
     (machine.home / "python").write_text("#!/bin/sh\ntrap '' TERM\ntouch ~/hanging\nsleep 600\n")
 

@@ -87,7 +87,8 @@ class Api:
                 raise ValueError
             return [Instance.model_validate(row) for row in reply["instances"]], reply.get("next_token")
 
-        found, params = [], {"select_filters": "{}", "limit": "25"}
+        found = []
+        params = {"select_filters": "{}", "order_by": '[{"col": "id", "dir": "asc"}]', "limit": "25"}
         for _ in range(MAX_PAGES):
             page, token = self._call("GET", "v1/instances/", read, params=params)
             found += page
@@ -105,7 +106,7 @@ class Api:
     def destroy(self, instance: int) -> None:
         """Only `show` can tell that it worked."""
         try:
-            self._call("DELETE", f"v0/instances/{instance}/", dict, is_repeatable=False)
+            self._call("DELETE", f"v0/instances/{instance}/", dict, is_repeatable=False, json={})
         except Refusal as refusal:
             if refusal.status != 404:
                 raise

@@ -42,6 +42,9 @@ class Host:
     def call(self, *words: object) -> bytes:
         return self.connection.run(shlex.join(["bash", "host.sh", *map(str, words)]))
 
+    def has_begun(self, job: str) -> bool:
+        return bool(self.connection.run(f"find . -maxdepth 1 -name {job}.log"))
+
     def output(self, job: str) -> str:
         """The end of what a job wrote besides its progress."""
         text = self.connection.run(f"tail -c 65536 {job}.out").decode(errors="replace")

@@ -18,6 +18,11 @@ class Lease:
     def has_run_out(self) -> bool:
         return time.time() > self._rental.paid_until
 
+    @property
+    def is_running(self) -> bool:
+        """So surely that the watchdog cannot have acted."""
+        return time.time() < self._granted - self._waits.margin
+
     def renew(self, host: Host) -> None:
         """Call as often as you like: it does nothing until the lease is some way off what it should be."""
         rental, waits = self._rental, self._waits

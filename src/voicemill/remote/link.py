@@ -6,7 +6,7 @@ import math
 import time
 from collections.abc import Callable
 
-from voicemill.errors import Stopped
+from voicemill.errors import Stopped, VoicemillError
 from voicemill.progress import still, tell
 from voicemill.remote.api import ApiError, NoAnswer
 from voicemill.remote.budget import Budget
@@ -86,9 +86,7 @@ class Link:
             # Only a transfer that is getting somewhere lasts so long.
             silent_since = now if now > began + self._waits.silence else min(silent_since, now)
             try:
-                instance = self._rentals.api.show(self._instance)
-                if not instance or instance.is_dead:
-                    raise HostLost(f"it is {instance.status if instance else 'gone'}")
+                self._require_alive()
             except NoAnswer:
                 if not is_offline:
                     tell("Neither the host nor Vast.ai answers: this machine seems to be offline. Waiting.")
@@ -100,6 +98,20 @@ class Link:
             if time.monotonic() > silent_since + self._waits.silence:
                 raise HostLost(f"it does not answer ({fault})")
             self.rest()
+
+    def _require_alive(self) -> None:
+        """An instance that has failed stays listed. One that is being destroyed may look so for a moment."""
+        instance = self._rentals.api.show(self._instance)
+        if instance and instance.is_dead:
+            self.rest()
+            instance = self._rentals.api.show(self._instance)
+        if not instance and self._lease.is_running:
+            raise VoicemillError(
+                f"Instance {self._instance} was destroyed from outside, as in Vast.ai's console, so no other "
+                "is rented. The same command carries on from the last snapshot here."
+            )
+        if not instance or instance.is_dead:
+            raise HostLost(f"it is {instance.status if instance else 'gone'}")
 
     def rest(self) -> None:
         end = time.monotonic() + self._waits.poll

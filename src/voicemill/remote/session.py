@@ -37,7 +37,20 @@ class Session:
     def run(self) -> None:
         self._link.connect()
         self._set_up()
-        self._train()
+        link, arguments = self._link, (self._work.run, "--snapshot-seconds", self._waits.snapshot)
+        link.is_training = True
+        link.persist(lambda: link.host.call("start", "train", *arguments))
+        self._conclude(*self._follow())
+
+    def rescue(self) -> None:
+        """Of a rental whose supervisor died: stop its training, and bring the last snapshot home."""
+        link = self._link
+        link.is_training = True
+        link.connect()
+        if link.persist(lambda: link.host.has_begun("train")):
+            link.persist(lambda: link.host.report("train"))  # passes over what it said back then
+            link.is_ending = True
+            self._follow()
 
     def _set_up(self) -> None:
         link, host, work = self._link, self._link.host, self._work
@@ -63,11 +76,9 @@ class Session:
             still("Still installing.")
             link.rest()
 
-    def _train(self) -> None:
+    def _follow(self) -> tuple[Report, str]:
+        """Take snapshots until training has ended. Returns the last report, and any reason that it gave."""
         link, host = self._link, self._link.host
-        link.is_training = True
-        arguments = (self._work.run, "--snapshot-seconds", self._waits.snapshot)
-        link.persist(lambda: host.call("start", "train", *arguments))
         reason, newest, made_at = "", None, time.monotonic()
         while True:
             report = link.persist(lambda: host.report("train"))
@@ -89,7 +100,7 @@ class Session:
         link.persist(lambda: self._take(report, is_last=True))
         with contextlib.suppress(SshError):
             log.info("the end of the host's log:\n%s", host.output("train"))
-        self._conclude(report, reason)
+        return report, reason
 
     def _conclude(self, report: Report, reason: str) -> None:
         if report.state == "0":

@@ -3,6 +3,8 @@
 import contextlib
 import math
 import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from voicemill.config import VastSettings
@@ -47,21 +49,54 @@ class Supervisor:
 
     def clean_up(self) -> None:
         """End what an earlier job may have left. Calls nothing if the ledger is sure that there is none."""
-        with turn_at(self._results / FOLDER):
-            if (ledger := Ledger(self._results)).open:
-                Rentals(self._api, ledger, self._waits).sweep()
+        with self._in_charge() as (rentals, login):
+            if rentals.ledger.open:
+                try:
+                    for instance in rentals.listed():
+                        rental = rentals.ledger.find(instance.label)
+                        if instance.status == "running" and rental and rental.ended is None:
+                            rental.instance = instance.id
+                            self._rescue(rentals, rental, login)
+                finally:
+                    rentals.sweep()
+            if self._stop.is_asked:
+                raise Stopped("Stopped. The same command carries on.")
+
+    def _rescue(self, rentals: Rentals, rental: Rental, login: Login) -> None:
+        """Its host has trained on since the last download, and that is paid for."""
+        folder = self._results / rental.run
+        if not folder.is_dir():  # the user wants that run no more
+            return
+        tell(f"Instance {rental.instance} is left from an earlier run. Bringing its last snapshot home.")
+        work = Work(self._results, rental.run, [], 0, max(map(size_of, snapshots.listed(folder)), default=0))
+        waits = replace(self._waits, boot=self._waits.settle)
+        budget = Budget(self._cap, rentals.ledger, work, waits)
+        link = Link(rentals, rental, login, budget, self._stop, waits)
+        try:
+            Session(link, rental, work, budget, waits).rescue()
+        except HostLost as lost:
+            tell(f"That is given up: {lost}.")
+        except CapReached:
+            tell("The cap leaves no money for that.")
+        except Stopped:
+            pass
+
+    @contextlib.contextmanager
+    def _in_charge(self) -> Iterator[tuple[Rentals, Login]]:
+        with turn_at(self._results / FOLDER), self._stop.on_signals(), tempfile.TemporaryDirectory() as keys:
+            rentals = Rentals(self._api, Ledger(self._results), self._waits)
+            yield rentals, Login(Path(keys), self._settings.ssh_user)
 
     def take_steps(self, task: Task) -> None:
         self.supervise(work_of(task))
 
     def supervise(self, work: Work) -> None:
         """Return when training is over, or when the cap is reached and there is a snapshot to show for it."""
-        with turn_at(self._results / FOLDER), self._stop.on_signals(), tempfile.TemporaryDirectory() as keys:
-            rentals = Rentals(self._api, Ledger(self._results), self._waits)
+        with self._in_charge() as (rentals, login):
             budget = Budget(self._cap, rentals.ledger, work, self._waits)
             earlier, folder = len(rentals.ledger.rentals), work.results / work.run
             try:
-                self._try_hosts(rentals, Login(Path(keys), self._settings.ssh_user), budget, work)
+                self._try_hosts(rentals, login, budget, work)
             except Stopped:
                 raise snapshots.stopped(folder) from None
             except CapReached as reached:
