@@ -18,9 +18,9 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from voicemill import VoicemillError
 from voicemill.config_files import merged
-from voicemill.training import snapshots
+from voicemill.training import lowered, snapshots
 from voicemill.training.curves import MOST_POINTS, Curves
-from voicemill.training.devices import is_out_of_memory
+from voicemill.training.devices import choose_setup, is_out_of_memory
 from voicemill.training.espnet.batches import ClipBatches
 from voicemill.training.records import TASK, Progress
 from voicemill.training.rehearsal import made_up_task, rehearse
@@ -151,7 +151,7 @@ def test_two_processes_stop_together_and_one_goes_on(tmp_path):
     assert events.Audio("model") and events.Scalars("valid/mel")
 
 
-def test_running_out_of_memory_lowers_the_batch(tmp_path):
+def test_running_out_of_memory_lowers_the_batch(tmp_path, monkeypatch):
     task = make_task(tmp_path, changes=SMALL_WARM, batch_size=1500, max_seconds=1e-9, precision="float32")
     with begin(task) as process:
         # First as the kernel does it, and then as an allocator does.
@@ -162,6 +162,17 @@ def test_running_out_of_memory_lowers_the_batch(tmp_path):
         worker.rlimit(psutil.RLIMIT_AS, (worker.memory_info().vms,) * 2)
         assert "Going on with 666" in process.stderr.read()
     assert process.returncode == 0 and latest(task)["progress"].batch_size == 666
+
+    def next_batch(**changes):
+        return lowered.as_lowered(choose_setup(task.model_copy(update=changes)), task.folder).batch_size
+
+    assert (next_batch(), next_batch(batch_size=1200)) == (666, 1200)
+    task.model_copy(update={"max_seconds": latest(task)["progress"].seconds + 1e-9}).save(task.folder / TASK)
+    with begin(task) as process:
+        assert "The batch stays at 666" in process.stderr.read()
+    assert (latest(task)["progress"].steps, latest(task)["progress"].batch_size) == (2, 666)
+    monkeypatch.setattr(lowered, "memory_gb", lambda device: 10**6)
+    assert next_batch() == 1500
 
 
 def test_the_check_takes_steps_of_both_recipes():

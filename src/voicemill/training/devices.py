@@ -49,6 +49,13 @@ def choose_setup(task: Task, device: str | None = None) -> Setup:
     return Setup(device, min(processes, batch_size), batch_size)
 
 
+def memory_gb(device: str) -> int:
+    """All that the device has. It tells one kind of machine from another."""
+    if device == "cuda":
+        return round(torch.cuda.get_device_properties(0).total_memory / 2**30)
+    return round(psutil.virtual_memory().total / 2**30)
+
+
 def has_bfloat16(device: str) -> bool:
     """Without the instructions for it, bfloat16 is many times slower than float32."""
     if device == "cuda":

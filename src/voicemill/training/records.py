@@ -10,6 +10,7 @@ from voicemill.stored import Stored
 
 FORMAT = 1
 CONFIG = "config.yaml"  # describes MODEL
+LOWERED = "lowered_batch.json"
 MODEL = "model.pth"
 ORIGIN = "origin.json"
 PROGRESS = "progress.json"  # describes MODEL, and is written after it

@@ -12,7 +12,7 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 from voicemill.errors import EXPLAINED, STOPPED, VoicemillError
@@ -20,6 +20,7 @@ from voicemill.lifetime import noting
 from voicemill.progress import tell
 from voicemill.training import snapshots
 from voicemill.training.devices import Setup, choose_setup
+from voicemill.training.lowered import as_lowered, lower
 from voicemill.training.records import Task
 
 OUT_OF_MEMORY = 71  # a worker's exit status
@@ -41,7 +42,8 @@ def take_steps(
 
     `log` is the file descriptor for all that the libraries print.
     """
-    setup = choose_setup(task, device)
+    wanted = choose_setup(task, device)
+    setup = as_lowered(wanted, task.folder)
     stops: list[int] = []
     with noting(STOP_SIGNALS, stops):
         while True:
@@ -59,18 +61,7 @@ def take_steps(
                 raise snapshots.stopped(task.folder)
             if not is_short_of_memory:
                 raise VoicemillError(f"Training crashed, with exit status {max(statuses, key=abs)}.")
-            setup = _smaller(setup)
-
-
-def _smaller(setup: Setup) -> Setup:
-    if setup.batch_size <= setup.processes:
-        raise VoicemillError(
-            f"Training ran out of memory on {setup.device}, even with the smallest batch. Free some memory, "
-            "lower segment.max_seconds, or train on another machine."
-        )
-    batch_size = max(setup.processes, setup.batch_size * 2 // 3)
-    tell(f"Memory ran out with a batch of {setup.batch_size}. Going on with {batch_size}.")
-    return replace(setup, batch_size=batch_size)
+            setup = lower(setup, wanted, task.folder)
 
 
 def _run_workers(
