@@ -1,3 +1,7 @@
+from voicemill.training.records import TRAINED
+from voicemill.workflow.training import force_if_unfinished
+
+
 rule key_check:
     input:
         rules.data_folder.output,
@@ -22,8 +26,9 @@ rule train:
         rules.text.output,
         rules.key_check.output,
         BASE,
+        force_if_unfinished(workflow, settings),
     output:
-        WORK / "trained.json",
+        RESULTS / TRAINED,
     log:
         LOGS / "train.log",
     params:

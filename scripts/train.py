@@ -1,5 +1,7 @@
 from voicemill.config import TrainSettings
+from voicemill.files import remove
 from voicemill.remote.backend import rental_settings
+from voicemill.remote.cap_note import NOTE
 from voicemill.slurm.node import stop_at
 from voicemill.training.plan import choose_run
 from voicemill.training.records import Task
@@ -15,6 +17,7 @@ def main(job: Job) -> None:
 
         take_steps(task, job.threads, stop_at())
 
+    remove(job.results / NOTE)
     take_steps = on_this_machine
     if vast := rental_settings():
         from voicemill.remote.supervisor import Supervisor

@@ -1,17 +1,17 @@
 """What a host sends is not believed."""
 
 import os
-from pathlib import Path
 
 import pytest
 import torch
 
-from voicemill.files import file_digest
+from voicemill.files import file_digest, write_text
 from voicemill.remote import homecoming
-from voicemill.remote.cap_note import NOTE, CapNote, reopen_if_cap_raised
+from voicemill.remote.cap_note import NOTE, CapNote
 from voicemill.remote.records import Instance
 from voicemill.training import snapshots
-from voicemill.training.records import FORMAT, Progress
+from voicemill.training.records import FORMAT, MODEL, TRAINED, Progress
+from voicemill.workflow.training import is_unfinished
 
 
 class MakesFolder:
@@ -73,10 +73,12 @@ def test_an_address_is_only_an_address(address, port, expected):
     assert Instance(id=1, public_ipaddr=address, ports={"22/tcp": [{"HostPort": port}]}).address == expected
 
 
-def test_only_a_raised_cap_makes_a_model_that_it_cut_short_stale(tmp_path):
-    trained = tmp_path / Path("work", "trained.json")
+def test_only_a_raised_cap_or_a_lost_model_reopens_training(tmp_path):
     CapNote(cap=2, run="run", steps=5).save(tmp_path / NOTE)
-    for cap, steps, stays in ((None, 5, True), (2, 5, True), (3, 9, True), (3, 5, False), (3, 5, True)):
-        Progress(run="run", steps=steps).save(trained)
-        reopen_if_cap_raised(tmp_path, cap)
-        assert trained.exists() == stays
+    assert not is_unfinished(tmp_path, 3)
+    write_text(tmp_path / "run" / MODEL, "")
+    for cap, steps, reopens in ((None, 5, False), (1, 5, False), (2, 5, False), (3, 9, False), (3, 5, True)):
+        Progress(run="run", steps=steps).save(tmp_path / TRAINED)
+        assert is_unfinished(tmp_path, cap) == reopens
+    (tmp_path / "run" / MODEL).unlink()
+    assert is_unfinished(tmp_path, None)

@@ -144,6 +144,20 @@ def test_the_watchdog_ends_the_instance_of_a_killed_supervisor(vast, going, monk
     assert_settled(vast, going.results)
 
 
+def test_a_rerun_brings_home_what_the_host_of_a_killed_supervisor_has_trained(vast, going, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(going.folder))
+    with under_way(going) as process:
+        (host,), (job,) = vast.machines, psutil.Process(process.pid).children()
+        job.kill()
+        process.stderr.read()
+    wait_for(lambda: host.steps()[-1] > going.step())
+    going.configure(train={"max_minutes": 0.001})
+    assert "Bringing its last snapshot home" in going.run(*ON_VAST)
+    assert going.step() == host.steps()[-1]
+    assert vast.machines == [host] and (host.folder / "train.status").read_text() == "75\n"
+    assert_settled(vast, going.results)
+
+
 def test_a_cut_download_a_lost_network_and_a_lost_host(vast, going, caplog):
     first, size = going.step(), snapshots.newest(going.task.folder).stat().st_size
     at_loss = []
@@ -187,6 +201,9 @@ def test_the_cap_leaves_a_model_that_any_machine_can_train_on(vast, going):
     assert "The shortest rental that is of use" in going.run(*ON_VAST, "--forcerun", "train")
     assert vast.machines == [host]
     assert not jobs_run(going.run("--until", "train"))
+    raised = (*ON_VAST, "--config", f"vast={{max_dollars: {CAP + 0.01}}}")
+    assert "\nrule train:" in going.run(*raised, "-n")
+    assert jobs_run(going.run(*raised)) == {"train"} and not jobs_run(going.run(*raised))
 
     seconds = snapshots.read_newest(going.task.folder)["progress"].seconds
     going.configure(train={"max_minutes": seconds / 60 + 0.005})
