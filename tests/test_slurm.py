@@ -18,7 +18,7 @@ from voicemill.slurm.endings import Tries, ending
 from voicemill.workflow.needs import Needs
 from voicemill.workflow.project import Project
 
-PROFILE = ("--profile", ROOT / "slurm", "--seconds-between-status-checks=1")
+PROFILE = ("--profile", "slurm", "--seconds-between-status-checks=1")
 TRAIN = ("results/work/trained.json", *PROFILE)
 
 
@@ -153,8 +153,9 @@ def test_without_slurm_a_dry_run_works_and_a_run_says_why_not(project, tmp_path)
     for name in ("bash", "which"):
         (tmp_path / "bin" / name).symlink_to(shutil.which(name))
     environment = os.environ | {"PATH": str(tmp_path / "bin")}
-    assert re.search(r"\nrule train:.*?gpu=1", project.snakemake(*TRAIN, "-n", env=environment), re.DOTALL)
-    assert "sinfo is not on the PATH" in project.snakemake(*TRAIN, ok=False, env=environment)
+    train = (TRAIN[0], "--profile", ROOT / "slurm")  # plain Snakemake, through the checkout's link
+    assert re.search(r"\nrule train:.*?gpu=1", project.snakemake(*train, "-n", env=environment), re.DOTALL)
+    assert "sinfo is not on the PATH" in project.snakemake(*train, ok=False, env=environment)
 
 
 def test_no_job_took_more_than_it_would_ask_for(built, monkeypatch):

@@ -30,6 +30,16 @@ def read_arguments(arguments: Sequence[str]) -> tuple[argparse.Namespace, Settin
         return given, project_settings(config_files, overrides)
 
 
+def speaker_first(arguments: Sequence[str]) -> list[str]:
+    """For `redo -n ann`. Only Snakemake's parser knows which words belong to an option."""
+    parser = get_argument_parser()
+    targets = parser.parse_known_args(list(arguments))[0].targets
+    for index, word in enumerate(arguments):
+        if word in targets and parser.parse_known_args(list(arguments[: index + 1]))[0].targets:
+            return [word, *arguments[:index], *arguments[index + 1 :]]
+    raise VoicemillError("redo needs a speaker. Put the name first, as in: voicemill redo ann -n")
+
+
 def redo_arguments(speaker: str, arguments: Sequence[str]) -> list[str]:
     """Force the speaker's jobs from `segment` on. With no target, go as far as the project was built."""
     given, settings = read_arguments(arguments)
