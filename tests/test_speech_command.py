@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tomllib
 import venv
+import wave
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -96,6 +97,16 @@ def test_arguments_a_file_and_stdin_say_the_same(command, voice, tmp_path):
         subprocess.check_output([*command, "-o", "-"], input=TEXT.encode("utf-8-sig")),
     ):
         np.testing.assert_allclose(heard(data)[1], expected, atol=1e-4)
+
+
+def test_stdout_that_is_a_new_file_gets_a_whole_header(command, tmp_path):
+    for name, mode in (("new.wav", "wb"), ("appended.wav", "ab")):
+        with (tmp_path / name).open(mode) as file:
+            subprocess.run([*command, "Hi."], stdout=file, check=True)
+    new, appended = ((tmp_path / name).read_bytes() for name in ("new.wav", "appended.wav"))
+    with wave.open(str(tmp_path / "new.wav")) as sound:
+        assert 2 * sound.getnframes() == len(new) - 44 > 0
+    assert appended[44:] == new[44:]
 
 
 def test_stdin_is_spoken_while_it_is_open(command):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, BinaryIO
 
 import av
 
@@ -58,10 +58,15 @@ def write_audio(path: Path, pieces: Iterable[Samples], rate: int, kind: Format |
         with whole(path.resolve(), os.urandom(4).hex()) as draft, draft.open("wb") as file:
             if path.exists():
                 draft.chmod(path.stat().st_mode)
-            for _ in _encode(pieces, rate, kind, file, {}):
-                pass
+            write_into(file, pieces, rate, kind)
     except OSError as error:
         raise VoicemillError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def write_into(file: BinaryIO, pieces: Iterable[Samples], rate: int, kind: Format) -> None:
+    """It seeks back to the file's start, to finish the header."""
+    for _ in _encode(pieces, rate, kind, file, {}):
+        pass
 
 
 def encoded(pieces: Iterable[Samples], rate: int, kind: Format) -> Iterator[bytes]:

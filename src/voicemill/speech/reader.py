@@ -6,6 +6,7 @@ from typing import Any
 from voicemill.errors import VoicemillError
 from voicemill.text.normalize import is_speakable
 from voicemill.text.phonemes import sentences, token_ids
+from voicemill.text.pronunciations import Dictionary
 from voicemill.text.reading import phrases
 
 PAUSE_FACTORS = {"start": 0, "sentence": 1, "item": 2, "paragraph": 3}
@@ -19,8 +20,8 @@ class Reader:
         self._spell_numbers = config["voicemill"]["spell_numbers"]
         # A further entry in lower case stands for every case, so it replaces the voice's in any of them.
         own = config["voicemill"]["pronunciations"].items()
-        self._pronunciations = {name: said for name, said in own if name.lower() not in pronunciations}
-        self._pronunciations |= pronunciations
+        kept = {name: said for name, said in own if name.lower() not in pronunciations}
+        self._pronunciations = Dictionary({**kept, **pronunciations})
         list(self.read(["Ready."], 0))  # eSpeak starts now, and not while a listener waits
 
     def read(self, pieces: Iterable[str], pause: float) -> Iterator[tuple[float, list[int]]]:

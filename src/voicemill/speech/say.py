@@ -6,10 +6,10 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from voicemill.errors import VoicemillError
-from voicemill.speech.formats import encoded, format_named, format_of, write_audio
+from voicemill.speech.formats import encoded, format_named, format_of, write_audio, write_into
 from voicemill.speech.voice import Voice
 
 
@@ -33,10 +33,21 @@ def say(
     pieces = itertools.chain([next(pieces)], pieces)  # text without words leaves not even a header
     if output:
         write_audio(output, pieces, voice.sample_rate, kind)
+    elif _is_new_file(sys.stdout.buffer):
+        write_into(sys.stdout.buffer, pieces, voice.sample_rate, kind)
     else:
         for data in encoded(pieces, voice.sample_rate, kind):
             sys.stdout.buffer.write(data)
             sys.stdout.buffer.flush()
+
+
+def _is_new_file(stdout: BinaryIO) -> bool:
+    """As after `> out.wav`. With `>>`, a finished header would land at the end."""
+    if sys.platform == "win32" or not stdout.seekable() or stdout.tell():
+        return False
+    import fcntl
+
+    return not fcntl.fcntl(stdout, fcntl.F_GETFL) & os.O_APPEND
 
 
 def _text(words: list[str], file: Path | None) -> Iterable[str]:

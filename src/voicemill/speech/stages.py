@@ -9,7 +9,6 @@
 """
 
 import json
-import os
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
@@ -18,16 +17,14 @@ import numpy as np
 import onnxruntime
 
 from voicemill.errors import VoicemillError
+from voicemill.speech.cores import usable_cores
 from voicemill.speech.folder import LAYOUT, Layout, SourceFilter
-
-# Those that the process may use, where Python can tell. A piece is too little work for more than four.
-CORES = min(getattr(os, "process_cpu_count", os.cpu_count)() or 1, 4)
 
 
 class Stages:
     def __init__(self, path: Path, threads: int | None = None) -> None:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads or CORES
+        options.intra_op_num_threads = threads or usable_cores()
         # Each graph has threads of its own, which would spin on while the next graph needs the cores.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         options.add_session_config_entry("session.intra_op.spin_duration_us", "1000")

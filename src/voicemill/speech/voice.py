@@ -64,7 +64,10 @@ class Voice:
 
         `pause` is the seconds between sentences. The same seed gives the same take, and None a new one.
         """
-        return np.concatenate(list(self._start(text, speaker, speed, pause, seed, LONGEST_PIECE)))
+        samples = bytearray()  # it grows in place; joining a list would hold a long speech twice
+        for piece in self._start(text, speaker, speed, pause, seed, LONGEST_PIECE):
+            samples += piece.astype(np.float32, copy=False).data
+        return np.frombuffer(samples, np.float32)
 
     def stream(
         self, text: Text, speaker: str | int, *, speed: float = 1, pause: float = PAUSE, seed: int | None = 0

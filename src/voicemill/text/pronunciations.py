@@ -42,8 +42,9 @@ class Dictionary:
         return "".join(parts) + text[done:]
 
 
-def dictionary(entries: Mapping[str, str]) -> Dictionary:
-    return _prepared(tuple(entries.items()))
+def dictionary(entries: Mapping[str, str] | Dictionary) -> Dictionary:
+    """Even finding a mapping in the cache takes a pass over it, so keep the result for many texts."""
+    return entries if isinstance(entries, Dictionary) else _prepared(tuple(entries.items()))
 
 
 @lru_cache(maxsize=8)

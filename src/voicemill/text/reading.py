@@ -7,7 +7,7 @@ from typing import Literal
 from voicemill.text.layout import Break, sentences
 from voicemill.text.markdown import plain_text
 from voicemill.text.normalize import is_speakable, pronounce
-from voicemill.text.pronunciations import dictionary
+from voicemill.text.pronunciations import Dictionary, dictionary
 
 type After = Literal["start", "sentence", "item", "paragraph"]
 
@@ -23,7 +23,7 @@ class Phrase:
 
 
 def phrases(
-    pieces: Iterable[str], spell_numbers: bool, pronunciations: Mapping[str, str]
+    pieces: Iterable[str], spell_numbers: bool, pronunciations: Mapping[str, str] | Dictionary
 ) -> Iterator[Phrase]:
     """Each as soon as its end is sure. They are the same wherever the pieces were split."""
     names = dictionary(pronunciations)

@@ -20,10 +20,10 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from voicemill.errors import VoicemillError
+from voicemill.speech.cores import usable_cores
 from voicemill.speech.service.access import KEY_VARIABLE, Access, refusal
 from voicemill.speech.service.speech import PATIENCE, Speech
 from voicemill.speech.service.workers import Workers
-from voicemill.speech.stages import CORES
 from voicemill.speech.voice import Voice
 
 SHUTDOWN_SECONDS = 5  # for the replies under way
@@ -92,7 +92,7 @@ def make_app(
     voice: Voice, key: str | None, origins: Sequence[str], max_characters: int, max_requests: int
 ) -> Starlette:
     voice.say("Ready.", next(iter(voice.speakers)))  # so that the first request does not pay for the set-up
-    speech = Speech(voice, Workers(CORES), max_characters, max_requests)
+    speech = Speech(voice, Workers(usable_cores()), max_characters, max_requests)
     speakers = [{"name": name, "id": number} for name, number in voice.speakers.items()]
     voices = {"voices": speakers, "sample_rate": voice.sample_rate, "max_characters": max_characters}
 
