@@ -4,7 +4,7 @@ INSTALLED := .venv/installed
 PYENV_PATH := $(shell for bin in "$$(pyenv root 2>/dev/null)"/versions/3.1[23]*/bin; do printf ':%s' "$$bin"; done)
 UV := .venv/uv/bin/uv
 
-.PHONY: setup demo test lint pins dag
+.PHONY: setup demo test lint pins dag config-docs
 
 setup: $(INSTALLED)
 
@@ -37,6 +37,9 @@ pins: | $(UV)
 		--no-header --no-annotate --quiet --output-file envs/speak.txt
 	$(UV) pip compile envs/gpu-host.in --constraints envs/workstation.txt --python-version 3.12 \
 		--python-platform x86_64-manylinux_2_34 --no-header --no-annotate --quiet --output-file envs/gpu-host.txt
+
+config-docs: $(INSTALLED)
+	$(BIN)/python docs/write_config.py
 
 # Needs Graphviz.
 dag: $(INSTALLED)

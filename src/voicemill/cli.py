@@ -1,6 +1,7 @@
 """The `voicemill` command. Each subcommand imports what it needs when it runs, to start quickly."""
 
 import argparse
+import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -54,6 +55,10 @@ def main() -> None:
     try:
         if sys.argv[1:2] == ["run"]:  # Snakemake has its own parser, to which even --help belongs
             _run(sys.argv[2:])
+        if sys.argv[1:2] == ["redo"] and re.match(r"-(?!(h|-help|-)$)", "".join(sys.argv[2:3])):
+            from voicemill.workflow.arguments import speaker_first
+
+            sys.argv[2:] = speaker_first(sys.argv[2:])
         args = _parser().parse_args()
         args.action(args)
     except VoicemillError as error:

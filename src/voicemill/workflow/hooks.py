@@ -11,7 +11,6 @@ import psutil
 
 from voicemill.corpus.records import Corpus
 from voicemill.remote.backend import choose_backend
-from voicemill.remote.cap_note import is_cap_raised, reopen_if_cap_raised
 from voicemill.slurm.node import submitted_settings
 from voicemill.slurm.submitted import refuse_while_jobs_are_left
 from voicemill.workflow.console import plain_errors
@@ -28,7 +27,6 @@ def open_project(workflow: Any) -> Project:
                 refuse_while_jobs_are_left(settings.results)
                 choose_backend(workflow.get_rule("train").resources.get("backend").raw, settings.vast)
                 prepare_results(settings.results)
-                reopen_if_cap_raised(settings.results, settings.vast.max_dollars)
             # Snakemake's lock outlives a killed run. Ours does not, so with it held, that one is stale.
             for lock in Path(".snakemake", "locks").glob("*.lock"):
                 lock.unlink()
@@ -36,8 +34,6 @@ def open_project(workflow: Any) -> Project:
     with plain_errors():
         given = workflow.config_settings
         settings = submitted_settings() or project_settings(given.configfiles, given.config)
-        if is_cap_raised(settings.results, settings.vast.max_dollars):  # a dry run's jobs do not show it
-            print("vast.max_dollars has been raised, so the voice will be trained on.", file=sys.stderr)
         project = Project(settings, lambda: workflow.executor_plugin is None or workflow.dryrun, before_run)
     for line in project.inventory.remarks():
         print(line, file=sys.stderr)

@@ -10,7 +10,6 @@ from voicemill.errors import VoicemillError
 from voicemill.files import digest, read_json, remove, write_text
 from voicemill.locks import claim
 from voicemill.training.layout import TOKEN_LIST
-from voicemill.training.records import MODEL
 from voicemill.training.speaker_ids import RECORD, restore_ids
 
 MARKER = "voicemill.txt"
@@ -57,9 +56,6 @@ def prepare_results(results: Path) -> None:
         there = set(os.listdir(folder)) if folder.is_dir() else set()  # noqa: PTH208 (no Path for each clip)
         if any(own["wav"].rpartition("/")[2] not in there for own in read_json(dump)["utterances"]):
             dump.unlink()
-    trained = work / "trained.json"
-    if trained.exists() and not (results / read_json(trained)["run"] / MODEL).exists():
-        trained.unlink()
     if not (results / RECORD).exists():
         restore_ids(results, results / "voice" / "voice.onnx.json")
         remove(results / "espnet" / TOKEN_LIST)
