@@ -33,8 +33,10 @@ $(INSTALLED): envs/workstation.txt pyproject.toml | $(UV)
 pins: | $(UV)
 	$(UV) pip compile pyproject.toml --extra dev --universal --python-version 3.12 --no-header --no-annotate \
 		--no-emit-package typing --quiet --output-file envs/workstation.txt
-	$(UV) pip compile --group speak --constraints envs/workstation.txt --universal --python-version 3.12 \
-		--no-header --no-annotate --quiet --output-file envs/speak.txt
+	for group in dag speak; do \
+		$(UV) pip compile --group $$group --constraints envs/workstation.txt --universal --python-version 3.12 \
+			--no-header --no-annotate --quiet --output-file envs/$$group.txt || exit; \
+	done
 	$(UV) pip compile envs/gpu-host.in --constraints envs/workstation.txt --python-version 3.12 \
 		--python-platform x86_64-manylinux_2_34 --no-header --no-annotate --quiet --output-file envs/gpu-host.txt
 

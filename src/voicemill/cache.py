@@ -1,4 +1,4 @@
-"""The per-user cache of converted models, which all of a user's projects share."""
+"""The per-user cache, mostly of converted models, which all of a user's projects share."""
 
 import os
 from collections.abc import Callable
@@ -15,6 +15,8 @@ def cache_folder() -> Path:
 
 def cached(name: str, build: Callable[[Path], None]) -> Path:
     path = cache_folder() / name
+    if path.exists():  # without the lock, so that a cache that was filled elsewhere may be read-only
+        return path
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{path}.lock"):
         if not path.exists():
