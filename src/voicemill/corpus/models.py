@@ -2,12 +2,14 @@
 
 import shutil
 import warnings
+from contextlib import suppress
 from importlib.metadata import distribution
 from pathlib import Path
 
 from voicemill.cache import cached
 from voicemill.errors import VoicemillError
 from voicemill.files import digest, whole
+from voicemill.hub import downloading
 from voicemill.progress import tell
 
 
@@ -22,21 +24,32 @@ def fetch_whisper(model: str, target: Path) -> None:
 
 
 def _download(model: str) -> Path:
+    with suppress(OSError, ValueError):
+        # Another program may have left a part of the model in the hub's cache.
+        folder = _snapshot(model, local_files_only=True)
+        if _is_whole(folder):
+            return folder
+    with downloading(f"transcribe.model: {model}"):
+        tell(f"Downloading {model}")
+        return _snapshot(model, local_files_only=False)
+
+
+def _snapshot(model: str, local_files_only: bool) -> Path:
     from huggingface_hub import snapshot_download
 
-    def download(*patterns: str) -> Path:
-        return Path(snapshot_download(model, allow_patterns=list(patterns)))
+    def fetch(*patterns: str) -> Path:
+        return Path(
+            snapshot_download(model, allow_patterns=list(patterns), local_files_only=local_files_only)
+        )
 
-    tell(f"Downloading {model}")
-    try:
-        folder = download("*.json", "*.txt", "model.bin", "model.safetensors", "model-0*.safetensors")
-        # Most repositories hold the same weights in several formats, so the old one is a second choice.
-        return folder if any(folder.glob("model*")) else download("pytorch_model.bin", "pytorch_model-0*.bin")
-    except (OSError, ValueError) as error:
-        raise VoicemillError(
-            f"transcribe.model: {model} is not a folder, and could not be downloaded from Hugging Face "
-            f"({str(error).strip().splitlines()[0]}). Check the name and the network."
-        ) from None
+    folder = fetch("*.json", "*.txt", "model.bin", "model.safetensors", "model-0*.safetensors")
+    # Most repositories hold the same weights in several formats, so the old one is a second choice.
+    return folder if any(folder.glob("model*")) else fetch("pytorch_model.bin", "pytorch_model-0*.bin")
+
+
+def _is_whole(folder: Path) -> bool:
+    has_weights = any(folder.glob("*model*.bin")) or any(folder.glob("model*.safetensors"))
+    return has_weights and (folder / "config.json").exists() and (folder / "tokenizer.json").exists()
 
 
 def _convert_whisper(source: Path, target: Path) -> None:
