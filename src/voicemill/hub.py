@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from voicemill.errors import VoicemillError
 
-PATIENCE_SECONDS = (10, 60)  # to connect, and for an answer
+PATIENCE_SECONDS = (10, 60, 60, 60)  # first to connect: a hub that is only slow must not count as missing
 
 
 @contextmanager
@@ -17,7 +17,7 @@ def downloading(what: str) -> Iterator[None]:
         get_session().head(constants.ENDPOINT, timeout=PATIENCE_SECONDS, follow_redirects=False)
     except Exception as error:  # the client's errors have no common base, and change with its HTTP library
         raise VoicemillError(
-            f"{what} is not on this machine, and {constants.ENDPOINT} cannot be reached ({_cause(error)}). "
+            f"{what} has to be downloaded, but {constants.ENDPOINT} cannot be reached ({_cause(error)}). "
             "Connect to the network and run the same command again; finished work is kept. For a machine "
             f"that stays offline, fetch it on another, and copy that one's cache to {constants.HF_HUB_CACHE}."
         ) from None

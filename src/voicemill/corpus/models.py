@@ -29,7 +29,7 @@ def _download(model: str) -> Path:
         folder = _snapshot(model, local_files_only=True)
         if _is_whole(folder):
             return folder
-    with downloading(f"transcribe.model: {model}"):
+    with downloading(f"transcribe.model: {model}, which is not a folder,"):
         tell(f"Downloading {model}")
         return _snapshot(model, local_files_only=False)
 
