@@ -53,9 +53,10 @@ def test_the_packages_in_dag_txt_build_the_dag(fresh, light):
         "action,recording,start,end,value\ntext,ann/a.mp3,0,3,It is 5."
     )
     write_vocabulary(SPECIALS, fresh.folder / "vocab.txt")
+    (fresh.folder / "recordings" / "episode.mp3").touch()
     fresh.configure(vits2={"vocabulary": "vocab.txt"})
     output = snakemake(fresh, light, "voice", "vits2", "ljspeech", "huggingface", "-n")
-    assert all(f"rule {name}:" in output for name in ("correct", "train", "export_vits2"))
+    assert all(f"rule {name}:" in output for name in ("diarize", "correct", "train", "export_vits2"))
 
 
 def test_the_packages_in_dag_txt_write_the_summary(project, light):

@@ -9,7 +9,7 @@ PATIENCE_SECONDS = (10, 60, 60, 60)  # first to connect: a hub that is only slow
 
 
 @contextmanager
-def downloading(what: str) -> Iterator[None]:
+def downloading(what: str, otherwise: str = "") -> Iterator[None]:
     """Around the hub client's calls. Alone, it would retry for half a minute, or wait for minutes."""
     from huggingface_hub import constants, get_session
 
@@ -19,14 +19,15 @@ def downloading(what: str) -> Iterator[None]:
         raise VoicemillError(
             f"{what} has to be downloaded, but {constants.ENDPOINT} cannot be reached ({_cause(error)}). "
             "Connect to the network and run the same command again; finished work is kept. For a machine "
-            f"that stays offline, fetch it on another, and copy that one's cache to {constants.HF_HUB_CACHE}."
+            f"that stays offline, fetch it on another, and copy that one's cache to "
+            f"{constants.HF_HUB_CACHE}. {otherwise}".rstrip()
         ) from None
     try:
         yield
     except Exception as error:
         raise VoicemillError(
             f"{what} could not be downloaded from {constants.ENDPOINT} ({_cause(error)}). "
-            "Check the name and the network, and run the same command again."
+            f"Check the name and the network, and run the same command again. {otherwise}".rstrip()
         ) from None
 
 
