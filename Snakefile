@@ -2,10 +2,13 @@ import sys
 
 from snakemake.utils import min_version
 
+# With --sdm conda, a checkout runs without being installed.
+sys.path.append(f"{workflow.basedir}/src")
+
 from voicemill.corpus.records import WORK_FORMAT
 from voicemill.slurm.placement import place_rules
 from voicemill.training.layout import DATA_FILES
-from voicemill.workflow import console, hooks
+from voicemill.workflow import console, deployment, hooks
 from voicemill.workflow.needs import Needs
 from voicemill.workflow.project import as_json
 from voicemill.workflow.rounds import Rounds
@@ -21,7 +24,7 @@ rounds = Rounds(project, checkpoints)
 needs = Needs(project)
 
 # COMMAND reads these four.
-PYTHON = sys.executable
+PYTHON = deployment.python(workflow)
 SCRIPTS = f"{workflow.basedir}/scripts"
 RECORDINGS = project.inventory.root
 RESULTS = settings.results
@@ -93,10 +96,12 @@ rule voice:
 include: "rules/exports.smk"
 
 
+deployment.deploy_rules(workflow)
 place_rules(workflow, settings)
 
 
 onstart:
+    deployment.require_packages(workflow)
     hooks.start()
 
 

@@ -132,4 +132,6 @@ def test_episodes_from_the_first_run_to_names_and_given_turns(tmp_path, john, li
         "Kim": "excluded by your corrections",
     }
     project.configure(select={"include": ["nobody"]})
-    assert "'nobody', who has no folder or row in recordings and was not found" in project.run("corpus", ok=False)
+    assert "'nobody', who has no folder or row in recordings and was not found" in project.run(
+        "corpus", ok=False
+    )

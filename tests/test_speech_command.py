@@ -4,12 +4,7 @@ import io
 import os
 import signal
 import subprocess
-import sys
-import tomllib
-import venv
 import wave
-from importlib.metadata import distribution
-from pathlib import Path
 
 import av
 import httpx
@@ -18,7 +13,7 @@ import pytest
 import soundfile as sf
 import soxr
 from helpers import BIN, ROOT
-from packaging.requirements import Requirement
+from linked import group_names, link_packages
 
 from voicemill import Voice
 from voicemill.speech.formats import FORMATS, encoded, write_audio
@@ -142,18 +137,9 @@ def test_a_mistake_gets_a_message_and_changes_nothing(command, tmp_path, argumen
 
 def test_the_packages_in_speak_txt_are_enough(built, tmp_path):
     """In an environment of only those, which are linked from this one."""
-    pins = (ROOT / "envs" / "speak.txt").read_text().splitlines()
-    names = {own.name for own in map(Requirement, pins) if not own.marker or own.marker.evaluate()}
-    assert names >= set(tomllib.loads((ROOT / "pyproject.toml").read_text())["dependency-groups"]["speak"])
+    names = group_names("speak")
     assert not names & {"torch", "espnet", "snakemake"}
-    assert {pin.split()[0] for pin in pins} <= set((ROOT / "envs" / "workstation.txt").read_text().split())
-    venv.create(tmp_path, symlinks=True)
-    packages = tmp_path / f"lib/python3.{sys.version_info.minor}/site-packages"
-    (packages / "voicemill").symlink_to(ROOT / "src" / "voicemill")
-    for own in map(distribution, names):
-        for top in {Path(file).parts[0] for file in own.files} - {"..", "__pycache__"}:
-            if not (packages / top).exists():
-                (packages / top).symlink_to(own.locate_file(top))
+    (link_packages(tmp_path, names) / "voicemill").symlink_to(ROOT / "src" / "voicemill")
     voicemill, folder = [tmp_path / "bin/python", "-I", "-m", "voicemill"], built.results / "voice"
 
     (tmp_path / "text.md").write_text("# Hi\n\nIt is **$5**, see [this](https://example.org).")

@@ -1,5 +1,6 @@
 """From long, messy recordings to a multi-speaker text-to-speech voice."""
 
+import os
 from typing import TYPE_CHECKING, Any
 
 from voicemill.errors import VoicemillError
@@ -8,6 +9,9 @@ if TYPE_CHECKING:
     from voicemill.speech.voice import Voice
 
 __all__ = ["Voice", "VoicemillError"]
+
+# ONNX Runtime would give this machine an id, and report each use to Microsoft. It reads this as it loads.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 
 def __getattr__(name: str) -> Any:

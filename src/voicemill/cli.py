@@ -64,7 +64,7 @@ def main() -> None:
     except VoicemillError as error:
         sys.exit(f"Error: {error}")
     except ModuleNotFoundError as error:
-        sys.exit(f"Error: {error}. This command needs the full install, not the one that only speaks.")
+        sys.exit(f"Error: {error}. This command needs the full install, with all its dependencies.")
     except BrokenPipeError:
         sys.exit(1)
     except OSError as error:

@@ -4,10 +4,9 @@ import os
 import re
 import shlex
 import shutil
-import sysconfig
-import venv
-from importlib.metadata import distribution
 from pathlib import Path
+
+from linked import link_packages, pinned_names
 
 from voicemill.remote.host import REQUIREMENTS
 
@@ -41,7 +40,7 @@ def build_image(folder, real_uv=None):
             f'#!/bin/sh\nexec {shlex.join(["env", *passed, str(Path(real_uv).absolute())])} "$@"\n'
         )
     else:
-        _link_requirements(environment)
+        link_packages(environment, pinned_names(REQUIREMENTS))
         scripts["uv"] = UV.format(
             environment=shlex.quote(str(environment)), requirements=shlex.quote(str(REQUIREMENTS))
         )
@@ -49,13 +48,3 @@ def build_image(folder, real_uv=None):
         (programs / name).write_text(text)
         (programs / name).chmod(0o755)
     return programs
-
-
-def _link_requirements(environment):
-    venv.create(environment, symlinks=True)
-    packages = Path(sysconfig.get_path("purelib", vars={"base": environment}))
-    for line in REQUIREMENTS.read_text().split():
-        installed = distribution(line.partition("==")[0])
-        for name in {file.parts[0] for file in installed.files} - {"..", "__pycache__"}:
-            if not (packages / name).is_symlink():
-                (packages / name).symlink_to(installed.locate_file(name))

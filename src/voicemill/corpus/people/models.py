@@ -1,6 +1,7 @@
 """Fetching the model that hears overlapping speech."""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +11,11 @@ from voicemill.audio.overlap import OverlapDetector
 from voicemill.cache import cached
 from voicemill.errors import VoicemillError
 from voicemill.files import digest, whole
+from voicemill.hub import downloading
 from voicemill.progress import tell
 
 SETTING = "diarize.overlap_model"
+FILE = "onnx/model.onnx"
 
 
 def fetch_overlap(model: str, target: Path) -> None:
@@ -33,12 +36,11 @@ def fetch_overlap(model: str, target: Path) -> None:
 def _download(model: str, target: Path) -> None:
     from huggingface_hub import hf_hub_download
 
-    tell(f"Downloading {model}")
-    try:
-        shutil.copyfile(hf_hub_download(model, "onnx/model.onnx"), target)
-    except (OSError, ValueError) as error:
-        raise VoicemillError(
-            f"{SETTING}: {model} is not a file, and could not be downloaded from Hugging Face "
-            f"({str(error).strip().splitlines()[0]}). Check the name and the network. With null the run goes "
-            "on without it, and lets more overlapping speech through."
-        ) from None
+    with suppress(OSError, ValueError):
+        shutil.copyfile(hf_hub_download(model, FILE, local_files_only=True), target)
+        return
+    otherwise = "With null the run goes on without it, and lets more overlapping speech through."
+    with downloading(f"{SETTING}: {model}, which is not a file,", otherwise):
+        tell(f"Downloading {model}")
+        stored = hf_hub_download(model, FILE)
+    shutil.copyfile(stored, target)

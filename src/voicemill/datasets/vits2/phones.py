@@ -9,8 +9,6 @@ import unicodedata
 from functools import cache
 from itertools import groupby
 
-from voicemill.text.phonemes import phonemize
-
 SPACE = "<space>"
 STRESSES = "ˈˌ"
 PUNCTUATION = ';:,.!?¡¿—…"«»“”'  # what VITS2's cleaners keep
@@ -39,6 +37,8 @@ _PHONE = re.compile(
 
 @cache
 def _word(word: str) -> list[str]:
+    from voicemill.text.phonemes import phonemize  # brings Piper, which building the DAG can do without
+
     return _PHONE.findall(unicodedata.normalize("NFC", phonemize(word)))
 
 
