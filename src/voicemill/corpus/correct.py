@@ -17,6 +17,7 @@ from voicemill.corpus.rank import Reserve
 from voicemill.corpus.records import NOT_NEEDED, Clip, Clips, Ranking, Rejection
 from voicemill.corpus.segment import measured_clip
 from voicemill.corpus.transcribe import Vetting, fill, worst_penalty
+from voicemill.corpus.transcripts.checker import Checker
 from voicemill.corpus.whisper import Whisper
 from voicemill.errors import VoicemillError
 from voicemill.text.normalize import fold
@@ -35,6 +36,7 @@ def correct(
     load_whisper: Callable[[], Whisper],
     listener: Listener,
     quota: Quota,
+    checker: Checker | None = None,
 ) -> Clips:
     check_times(corrections, audio.lengths)
     banned, drops = Stretches(corrections, "drop", "skip"), Stretches(corrections, "drop")
@@ -60,7 +62,7 @@ def correct(
         ranking.voiceprints,
         listener,
     )
-    vetting, whisper = Vetting(audio, transcript.clips), cache(load_whisper)
+    vetting, whisper = Vetting(audio, checker, transcript.clips), cache(load_whisper)
 
     # What Whisper writes depends on a clip's neighbours in its window. So the draws take no notice of
     # the corrections, and a replacement that the user has checked stays the same after further ones.
@@ -83,6 +85,12 @@ def correct(
     return Clips(
         clips=sorted(kept, key=lambda clip: clip.place),
         rejected=[row for row in rejected if not is_kept(row)],
+        # The few clips that were heard here say nothing about a whole transcript.
+        mismatches=[
+            row
+            for row in (*transcript.mismatches, *(checker.in_clips() if checker else ()))
+            if row.start is None or not written.over(row.recording, row.start, row.end or 0)
+        ],
     )
 
 
@@ -95,7 +103,7 @@ def _with_text(row: Correction, known: Sequence[Clip], audio: CleanedAudio) -> C
             f"{clip.seconds:.1f} s. Correct that row's text or times."
         )
     changes = {"text": text, "corrected": True, "confidence": None, "least_confidence": None}
-    return clip.model_copy(update=changes)
+    return clip.model_copy(update=changes | {"text_from": None})
 
 
 def _cut(row: Correction, audio: CleanedAudio) -> Clip:

@@ -1,4 +1,4 @@
-"""The corpus's three public tables."""
+"""The corpus's public tables."""
 
 import re
 from collections import defaultdict
@@ -9,14 +9,14 @@ from typing import Any
 import pandas as pd
 
 from voicemill.corpus.flaws import remark
-from voicemill.corpus.records import Corpus, Quality
+from voicemill.corpus.records import Clip, Corpus, Mismatch, Quality
 from voicemill.files import whole
 
 UTTERANCE_COLUMNS = [
     *("id", "speaker", "recording", "start", "end", "text", "wav", "phonemes"),
     *Quality.model_fields,
     *("pause_before", "pause_after", "longest_pause", "likeness", "least_likeness"),
-    *("confidence", "least_confidence", "penalty", "corrected"),
+    *("confidence", "least_confidence", "penalty", "corrected", "text_from"),
 ]
 SPEAKER_COLUMNS = [
     *("speaker", "selected", "reason", "seconds", "utterances"),
@@ -35,7 +35,10 @@ def write_tables(corpus: Corpus, utterances: Path, speakers: Path, rejected: Pat
     write_table(
         utterances,
         UTTERANCE_COLUMNS,
-        [{**dict(row.clip.quality), **dict(row.clip), **dict(row)} for row in corpus.utterances],
+        [
+            {**dict(row.clip.quality), **dict(row.clip), **dict(row), "text_from": _text_from(row.clip)}
+            for row in corpus.utterances
+        ],
     )
     write_table(
         speakers,
@@ -47,6 +50,14 @@ def write_tables(corpus: Corpus, utterances: Path, speakers: Path, rejected: Pat
         REJECTED_COLUMNS,
         [{"speaker": speaker, **dict(row)} for speaker, rows in corpus.rejected.items() for row in rows],
     )
+
+
+def write_mismatches(corpus: Corpus, path: Path) -> None:
+    write_table(path, list(Mismatch.model_fields), [dict(row) for row in corpus.mismatches])
+
+
+def _text_from(clip: Clip) -> str:
+    return "correction" if clip.corrected else clip.text_from or "whisper"
 
 
 def write_table(path: Path, columns: Sequence[str], rows: Sequence[dict[str, Any]]) -> None:
