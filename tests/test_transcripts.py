@@ -109,13 +109,13 @@ def test_a_tables_text_is_checked_and_used_whole(tmp_path, whisper, linda):
     middle = len(episode(linda[6:7])) / RATE
     given = [
         Given("a.wav", "t.csv", text=f'"{SENTENCES[0]}"'),
-        Given("b.wav", "t.csv", text=f"{SENTENCES[1]} Or later."),
+        Given("b.wav", "a.txt"),
         Given("c.wav", "t.csv", text="Quite another thing entirely."),
         Given("long.wav", "t.csv", text=" ".join(SENTENCES[3:6])),
         Given("rows.wav", "t.csv", text=SENTENCES[7], start=middle, end=99),
         Given("rows.wav", "t.csv", text=SENTENCES[6], start=0, end=middle),
     ]
-    clips, mismatches = hear(tmp_path, whisper, sounds, "", given)
+    clips, mismatches = hear(tmp_path, whisper, sounds, f"{SENTENCES[1]} Or later.", given)
     used = [clip.text for clip in clips if clip.text_from == "transcript"]
     assert used == [f'"{SENTENCES[0]}"', *SENTENCES[3:8]]
     assert [(row.recording, row.written) for row in mismatches] == [

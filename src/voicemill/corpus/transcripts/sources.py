@@ -16,6 +16,7 @@ from voicemill.corpus.transcripts.reading import read_transcript
 from voicemill.corpus.transcripts.words import written_words
 from voicemill.errors import VoicemillError
 
+CLIP_WORDS = 60  # the most that one clip holds
 TRANSCRIPTS_HELD = 8  # clips come in the order of their recordings
 
 
@@ -61,7 +62,10 @@ class Sources:
             )
             yield Source(self._transcript(row.file, row.text), True, flush)
         else:
-            yield from (Source(self._transcript(file)) for file in self._files[clip.recording])
+            for transcript in map(self._transcript, self._files[clip.recording]):
+                # Datasets such as VCTK keep each ready-cut clip's text in a file of its own.
+                whole = len(self._speech[clip.recording]) == 1 and len(transcript.words) <= CLIP_WORDS
+                yield Source(transcript, whole, (whole, whole))
 
     def speech_between(self, recording: str, start: float, end: float) -> bool:
         times = self._speech[recording]
