@@ -70,6 +70,7 @@ rule tables:
         RESULTS / "corpus/utterances.tsv",
         RESULTS / "corpus/speakers.tsv",
         RESULTS / "corpus/rejected.tsv",
+        RESULTS / "corpus/mismatches.tsv",
     log:
         LOGS / "tables.log",
     resources: **needs("tables")

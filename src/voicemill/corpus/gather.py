@@ -12,6 +12,7 @@ from voicemill.corpus.records import (
     Utterances,
     not_needed,
 )
+from voicemill.corpus.transcripts.notes import merged
 
 
 def gather(
@@ -31,4 +32,7 @@ def gather(
             rows += [clip.rejection(NOT_SELECTED) for clip in (last or ranking).clips]
         rejected[verdict.speaker] = sorted(rows, key=lambda row: (row.recording, row.start or 0))
     utterances = [utterance for speaker in selection.selected for utterance in dumps[speaker].utterances]
-    return Corpus(verdicts=selection.verdicts, utterances=utterances, rejected=rejected)
+    mismatches = merged(own.mismatches for own in transcripts.values())
+    return Corpus(
+        verdicts=selection.verdicts, utterances=utterances, rejected=rejected, mismatches=mismatches
+    )

@@ -3,6 +3,7 @@
 import uuid
 from collections import Counter
 from collections.abc import Iterable
+from typing import Literal
 
 from pydantic import BaseModel, Field
 
@@ -18,6 +19,8 @@ SENTENCE_PAUSE = 0.45  # a longer pause is worth a cut
 LONGEST_PAUSE = 1.0  # inside a clip
 
 DOUBT_WEIGHT = 8  # penalty for each unit of confidence that a clip lacks
+# What its agreement with the user's transcript adds to a clip's doubt.
+TEXT_DOUBT = {"transcript": -0.5, "both": 0.5}
 NOT_SELECTED = "speaker not selected"
 DOUBTFUL_SPEAKER = "doubtful speaker"
 NOT_NEEDED = "not needed: better clips fill select.seconds_per_speaker"
@@ -87,6 +90,7 @@ class Clip(BaseModel):
     confidence: float | None = None
     least_confidence: float | None = None
     corrected: bool = False  # the text is the user's
+    text_from: Literal["transcript", "both"] | None = None  # if not from Whisper or a correction
 
     @property
     def seconds(self) -> float:
@@ -103,7 +107,9 @@ class Clip(BaseModel):
     @property
     def doubt(self) -> float:
         """What counts against its sound and its text together."""
-        return self.penalty + (0 if self.confidence is None else DOUBT_WEIGHT * (1 - self.confidence))
+        sure = self.confidence is None or self.text_from == "transcript"
+        unsure = 0 if sure else DOUBT_WEIGHT * (1 - (self.confidence or 0))
+        return self.penalty + unsure + TEXT_DOUBT.get(self.text_from or "", 0)
 
     def rejection(self, reason: str) -> Rejection:
         return Rejection(recording=self.recording, start=self.start, end=self.end, reason=reason)
@@ -129,11 +135,24 @@ def not_needed(clips: Iterable[Clip]) -> list[Rejection]:
     return [clip.rejection(NOT_NEEDED) for clip in clips]
 
 
+class Mismatch(BaseModel):
+    """A transcript (no times), or its text for a stretch, that was not used."""
+
+    transcript: str
+    recording: str
+    start: float | None = None
+    end: float | None = None
+    reason: str
+    heard: str = ""
+    written: str = ""
+
+
 class Clips(Manifest):
     """What a stage kept, and everything that it and the stages before it left out."""
 
     clips: list[Clip] = []
     rejected: list[Rejection] = []
+    mismatches: list[Mismatch] = []
 
     def add(self, items: Iterable[Clip | Rejection]) -> None:
         for item in items:
@@ -215,3 +234,4 @@ class Selection(Manifest):
 class Corpus(Utterances):
     verdicts: list[Verdict]
     rejected: dict[str, list[Rejection]]  # by speaker
+    mismatches: list[Mismatch] = []

@@ -7,6 +7,7 @@ from statistics import fmean
 
 from voicemill.corpus.flaws import remark
 from voicemill.corpus.records import Corpus
+from voicemill.corpus.transcripts.notes import summary_lines
 from voicemill.errors import count, some
 from voicemill.evaluation.records import Evaluation
 from voicemill.remote.cap_note import was_cut_short
@@ -93,6 +94,7 @@ def _corpus_lines(project: Project, corpus: Corpus) -> list[str]:
             f"Not read as corrections, since their names are not the expected ones: {some(unread, 3)}."
         )
     lines += project.inventory.remarks()
+    lines += summary_lines(corpus, project.results / "corpus/mismatches.tsv")
     lines.append(f"Rejected: {count(causes.total(), 'file')}{details}.")
     lines.append(f"Tables: utterances.tsv, speakers.tsv and rejected.tsv in {project.results / 'corpus'}.")
     return lines
