@@ -4,6 +4,7 @@ REPORT_PARAMS = as_json(
     lambda w: dict(
         rate=settings.sample_rate,
         select=settings.select,
+        speakers=project.speakers.folders,
         corrections=project.corrections.for_report(),
         voice=[project.recipe, project.base_params(), settings.train, settings.split, settings.text],
     )
@@ -14,10 +15,15 @@ def batch_records(wildcards):
     return [path for folder in project.batches for path in project.folder_files(folder, "audio.json")]
 
 
+def talk_records(wildcards):
+    return [*FOUND, *project.folder_files(MIXED_FOLDER, "clips.json", "voices.json")]
+
+
 rule report_corpus:
     input:
         rules.text.output,
         batch_records,
+        talk_records,
     output:
         RESULTS / "report.html",
     log:
@@ -40,6 +46,7 @@ rule report_voice:
         rules.export.output,
         rules.evaluate.output,
         batch_records,
+        talk_records,
     output:
         WORK / "reported_voice.json",
         directory(RESULTS / "evaluation/held_out"),

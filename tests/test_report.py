@@ -25,6 +25,7 @@ from voicemill.evaluation.records import Evaluation, Score
 from voicemill.files import write_json
 from voicemill.report.coverage import EXAMPLES, PHONEME, coverage
 from voicemill.report.page import Setup, selection_lines, write_page
+from voicemill.report.talk import Talk
 from voicemill.report.voice import EVALUATION, RECORD, TRAINING, Pair, record_voice, voice_data
 from voicemill.text.phonemes import phonemize
 
@@ -45,6 +46,8 @@ def verdict(speaker, hz, selected):
 
 class Site:
     """Clip n starts at 3n seconds, and the last is the most doubtful."""
+
+    talk, names = Talk(), (TALK, OTHER)
 
     def __init__(self, folder):
         self.folder, self.results = folder, folder / "results #1"
@@ -81,14 +84,14 @@ class Site:
         )
 
     def corrections(self):
-        return read_corrections(find_files(self.folder / "corrections.tsv"), [TALK, OTHER])
+        return read_corrections(find_files(self.folder / "corrections.tsv"), self.names)
 
     def open(self, page, view=""):
         path = self.folder / "corrections.tsv"
         rows = [{**row.model_dump(), "source": row.source} for row in self.corrections()]
         corrections = {"path": str(path), "files": [file.name for file in find_files(path)], "rows": rows}
         setup = Setup(rate=RATE, select=load_settings().select, corrections=corrections, voice="settings")
-        write_page(self.corpus, [self.batch], setup, self.results / "report.html")
+        write_page(self.corpus, self.talk, [self.batch], setup, self.results / "report.html")
         page.goto("about:blank")
         page.goto(f"{(self.results / 'report.html').as_uri()}#{view}")
 

@@ -15,11 +15,16 @@ from voicemill.corpus.sheets import SPREADSHEET_ERROR, read_sheet, seconds_in
 from voicemill.errors import VoicemillError, check_format
 from voicemill.text.normalize import is_speakable
 
-FORMAT = 1
+# The version that brought each action. A saved file states the least that it needs.
+FORMATS = {"text": 1, "drop": 1, "skip": 1, "name": 2, "exclude": 2}
+FORMAT = max(FORMATS.values())
 COLUMNS = ("action", "recording", "start", "end", "value", "length")
 ACTIONS = (*get_args(Action), *(f"undo {action}" for action in get_args(Action)))
 CLIP_SECONDS = (0.5, 28)  # as for the settings under `segment`
 LONGEST_NAME = 100
+# Before a name that a spreadsheet could take for a number, a date, a truth value or an error. It gets a
+# quote, as a formula does in any cell. The page uses this pattern too.
+NOT_TEXT = r"(?!'*[=+@-])(?=.*[0-9]|'*(?:#|true$|false$))"
 
 Key = tuple[Action, str, float, float]  # with the recording, the start and the end
 
@@ -82,7 +87,8 @@ def _read(path: Path) -> Iterator[tuple[bool, Correction]]:
     for _, cells in rows:
         if cells.get("action", "").lower() == "format":
             stated = cells.get("value") or next(filter(str.isdigit, cells.values()), "none")
-            check_format(re.sub(r"[.,]0*$", "", stated), FORMAT, path)
+            if (version := re.sub(r"[.,]0*$", "", stated)) not in map(str, FORMATS.values()):
+                check_format(version, FORMAT, path)
     for number, cells in rows:
         source, action = f"{path}, line {number}", " ".join(cells.get("action", "").lower().split())
         if action == "format":
@@ -103,16 +109,18 @@ def _read(path: Path) -> Iterator[tuple[bool, Correction]]:
             raise VoicemillError(f"{source}: `{action}` needs the clip's `start` and `end`.")
         if row.stop <= row.start:
             raise VoicemillError(f"{source}: the end must come after the start.")
+        if SPREADSHEET_ERROR.fullmatch(row.value):
+            raise VoicemillError(f"{source}: a spreadsheet took the {action} for a formula. Type it again.")
         if action == "text":
             _check_text(row)
-        if action == "name" and not 0 < len(row.value) <= LONGEST_NAME:
-            raise VoicemillError(f"{source}: `name` needs a `value` of 1 to {LONGEST_NAME} characters.")
+        if action == "name":
+            row.value = re.sub(f"(?i)^'{NOT_TEXT}", "", row.value)
+            if not 0 < len(row.value) <= LONGEST_NAME:
+                raise VoicemillError(f"{source}: `name` needs a `value` of 1 to {LONGEST_NAME} characters.")
         yield action.startswith("undo"), row
 
 
 def _check_text(row: Correction) -> None:
-    if SPREADSHEET_ERROR.fullmatch(row.value):
-        raise VoicemillError(f"{row.source}: a spreadsheet took the text for a formula. Type it again.")
     if not is_speakable(row.value):
         raise VoicemillError(f"{row.source}: `value` has no words. To be rid of the clip, use `drop`.")
     least, most = CLIP_SECONDS

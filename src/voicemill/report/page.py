@@ -12,13 +12,14 @@ from jinja2 import Environment, PackageLoader
 from pydantic import BaseModel
 
 from voicemill.config import SelectSettings
-from voicemill.corpus.correction_files import COLUMNS, FORMAT
-from voicemill.corpus.corrections import SAME_EDGE
+from voicemill.corpus.correction_files import COLUMNS, FORMATS, LONGEST_NAME, NOT_TEXT
+from voicemill.corpus.corrections import OF_PEOPLE, SAME_EDGE
 from voicemill.corpus.inventory import printable
 from voicemill.corpus.records import Corpus, Quality, Verdict
 from voicemill.files import whole
 from voicemill.report.coverage import coverage
 from voicemill.report.speakers import MEASUREMENTS, cleaned_recordings, speaker_data
+from voicemill.report.talk import Talk, talk_data
 from voicemill.report.voice import voice_data
 
 SCRIPTS = (
@@ -28,11 +29,21 @@ SCRIPTS = (
     "overview",
     "clips",
     "timeline",
+    "people",
+    "found",
     "coverage",
     "voice",
     "corrections",
     "main",
 )
+FILE_RULES = {
+    "versions": FORMATS,
+    "columns": COLUMNS,
+    "same_edge": SAME_EDGE,
+    "of_people": OF_PEOPLE,
+    "longest_name": LONGEST_NAME,
+    "not_text": NOT_TEXT,
+}
 
 
 class Setup(BaseModel):
@@ -44,7 +55,7 @@ class Setup(BaseModel):
     voice: Any  # all that the voice depends on, besides the corpus
 
 
-def write_page(corpus: Corpus, batch_records: Sequence[Path], setup: Setup, path: Path) -> None:
+def write_page(corpus: Corpus, talk: Talk, batch_records: Sequence[Path], setup: Setup, path: Path) -> None:
     results = path.parent
     cleaned = cleaned_recordings(batch_records, setup.rate, results)
     utterances = defaultdict(list)
@@ -61,17 +72,18 @@ def write_page(corpus: Corpus, batch_records: Sequence[Path], setup: Setup, path
             speakers.append(summary)
             yield detail
 
+    found, timelines = talk_data(talk, corpus, cleaned)
     summary: dict[str, Any] = {
         "project": printable(Path.cwd().name),
         "built": datetime.now(UTC).isoformat(timespec="seconds"),
         "speakers": speakers,
-        "loose": [{"name": row.recording, "reason": row.reason} for row in corpus.rejected.get("", [])],
+        "talk": found,
         "order": setup.select.order,
         "lines": selection_lines(verdicts, setup.select),
         "measurements": [*MEASUREMENTS, *Quality.model_fields],
         "coverage": coverage(corpus.utterances),
         "voice": voice_data(corpus, setup.voice, results),
-        "corrections": {**setup.corrections, "format": FORMAT, "columns": COLUMNS, "same_edge": SAME_EDGE},
+        "corrections": {**setup.corrections, **FILE_RULES},
     }
     # Not a parameter of the job, because moving the project makes nothing stale.
     own = Path(setup.corrections["path"])
@@ -81,6 +93,7 @@ def write_page(corpus: Corpus, batch_records: Sequence[Path], setup: Setup, path
     assets = files(__package__) / "assets"
     page = environment.get_template("page.html").stream(
         details=details(),
+        timelines=timelines,
         summary=summary,
         style=(assets / "style.css").read_text("utf-8"),
         script="\n".join((assets / f"{name}.js").read_text("utf-8") for name in SCRIPTS),

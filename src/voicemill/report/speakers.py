@@ -1,7 +1,7 @@
 """What the page shows of one speaker: a summary for the chart, and the details that it reads on demand."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -55,9 +55,6 @@ def speaker_data(
     numbers = {name: number for number, name in enumerate(sorted(stretches))}
     recordings = [{"name": name, **cleaned[name], "stretches": sorted(stretches[name])} for name in numbers]
 
-    seconds: dict[str, float] = defaultdict(float)
-    for start, end, reason in (stretch for own in stretches.values() for stretch in own):
-        seconds[reason.split(":")[0]] += end - start
     likenesses = sorted(own.clip.likeness for own in utterances if own.clip.likeness is not None)
     usual = likenesses[len(likenesses) // 2] if likenesses else 0
     ordered = sorted(utterances, key=lambda utterance: -utterance.clip.doubt)
@@ -65,12 +62,19 @@ def speaker_data(
     summary = {
         **verdict.model_dump(exclude={"losses"}),
         "remark": remark([utterance.clip for utterance in utterances]),
-        "causes": {cause: round(own, 1) for cause, own in seconds.items()},
+        "causes": seconds_by_cause(stretch for own in stretches.values() for stretch in own),
         "flagged": sum(bool(clip["hints"]) for clip in clips),
         "unusable": unusable,
         "sample": {"audio": ordered[-1].wav} if ordered else _sample(recordings),
     }
     return summary, {"recordings": recordings, "clips": clips}
+
+
+def seconds_by_cause(stretches: Iterable[tuple[float, float, str]]) -> dict[str, float]:
+    seconds: dict[str, float] = defaultdict(float)
+    for start, end, reason in stretches:
+        seconds[reason.split(":")[0]] += end - start
+    return {cause: round(own, 1) for cause, own in seconds.items()}
 
 
 def _clip(utterance: Utterance, recording: int, usual_likeness: float) -> dict[str, Any]:

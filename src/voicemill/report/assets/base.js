@@ -88,7 +88,7 @@ const KINDS = {
   noise: ["noise", "hum", "several blemishes"],
   music: ["music"],
   distorted: ["clipped", "narrow band", "damaged"],
-  guest: ["other speaker"],
+  guest: ["other speaker", "doubtful speaker"],
   words: ["doubtful text"],
   duplicate: ["duplicate"],
   yours: ["your corrections"],

@@ -6,13 +6,14 @@
 const format = report.corrections;
 const rowKey = (row) => JSON.stringify([row.action, row.recording, row.start, row.end]);
 const applied = new Map(format.rows.map((row) => [rowKey(row), row]));
-const STORE = `voicemill ${format.format} ${location.pathname}`;
+const STORE = `voicemill 1 ${location.pathname}`; // the version of what is stored, not of the files
 // A change is a row with `undo`, `savedAs` (the files that hold it as it now is) and `wasSaved`.
 let changes, byRecording;
 let isStored = true;
 
 const isApplied = (change) =>
   change.undo ? !applied.has(rowKey(change)) : applied.get(rowKey(change))?.value === change.value;
+const isOfPeople = (row) => format.of_people.includes(row.action);
 const unsaved = () => [...changes.values()].filter((change) => !change.savedAs.length);
 const rowsOf = (recording) => byRecording.get(recording) ?? [];
 
@@ -45,15 +46,15 @@ function changed() {
   }
 }
 
-function setRow({ action, recording, start, end, value = "", length }, undo = false) {
+function noteRow({ action, recording, start, end, value = "", length }, undo) {
   const change = { action, recording, start, end, value, length, undo, savedAs: [] };
   // Once a row is in a saved file, only another row can take it back.
   change.wasSaved = changes.get(rowKey(change))?.wasSaved;
   if (isApplied(change) && !change.wasSaved) changes.delete(rowKey(change));
   else changes.set(rowKey(change), change);
-  changed();
 }
 
+const setRow = (row, undo = false) => (noteRow(row, undo), changed());
 const undoRow = (row) => setRow(row, true);
 const newRow = (action, recording, { start, end }) =>
   ({ action, recording: recording.name, start, end, length: recording.length });
@@ -70,13 +71,15 @@ function changesAsTable() {
     const guarded = text.replace(/^(?='*[=+@-])/, "'");
     return /["\t\r\n]/.test(guarded) ? `"${guarded.replaceAll('"', '""')}"` : guarded;
   };
+  const notText = new RegExp(`^${format.not_text}`, "i");
+  const version = Math.max(...new Set([...changes.values()].map((row) => format.versions[row.action])));
   const rows = [...changes.values()].map((row) => ({
     action: row.undo ? `undo ${row.action}` : row.action,
     recording: row.recording,
-    value: row.undo ? "" : row.value,
+    value: row.undo ? "" : row.action === "name" ? row.value.replace(notText, "'") : row.value,
     ...Object.fromEntries(["start", "end", "length"].map((name) => [name, time(row[name])])),
   }));
-  const lines = [{ action: "format", value: String(format.format) }, ...rows].map((row) =>
+  const lines = [{ action: "format", value: String(version) }, ...rows].map((row) =>
     format.columns.map((name) => cell(row[name])));
   // Without the byte order mark, Excel would not take the file for UTF-8.
   return `\ufeff${[format.columns, ...lines].map((line) => `${line.join("\t")}\r\n`).join("")}`;

@@ -2,6 +2,7 @@
 
 const VIEWS = {
   speakers: speakersView,
+  ...(talk.parts.length > 0 && { found: foundView }),
   clips: clipsView,
   recordings: recordingsView,
   coverage: coverageView,
@@ -29,6 +30,7 @@ function navigate() {
 addEventListener("keydown", (event) => {
   if ((event.ctrlKey || event.metaKey) && event.key.toLowerCase() === "s") {
     event.preventDefault();
+    main.querySelector(".name:focus")?.blur(); // which takes the name that is being typed
     document.getElementById("save").click();
   } else if (event.key === "Escape") {
     stop();

@@ -1,8 +1,8 @@
 // Who was selected and why, and what became of the recordings.
 
 function speakersView() {
-  const totals = kindTotals(report.speakers);
-  const unusable = [...report.speakers.flatMap((speaker) => speaker.unusable), ...report.loose];
+  const totals = kindTotals([...report.speakers, talk]);
+  const unusable = [...report.speakers.flatMap((speaker) => speaker.unusable), ...talk.unusable];
   const files = h("ul.files");
   onDemand(files, unusable, (file) => h("li", {}, h("b", {}, file.name), h("span", {}, file.reason)));
   return [
@@ -13,6 +13,8 @@ function speakersView() {
       [number(sum(selected.map((speaker) => speaker.utterances))), "clips"],
       [number(sum(selected.map((speaker) => speaker.flagged))), "clips worth a listen"],
       [{ none: "Not trained", stale: "Out of date", current: "Trained" }[report.voice.state], "voice"]),
+    talk.parts.length > 0 && h("p.banner", {}, "Some speakers were found by their voices. ",
+      h("a", { href: "#found" }, "Hear them, and name, merge or exclude them.")),
     card("What became of the recordings", null, shareBar(totals), legend(totals)),
     card("Speakers by pitch",
       `The dot is the median, and the bar runs from the 10th to the 90th percentile. ${ORDERS[report.order]}`,

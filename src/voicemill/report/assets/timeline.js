@@ -15,7 +15,8 @@ function recordingsView(speaker) {
 
   // Over the stretches lie the user's own marks, and the frame of what is chosen.
   function drawMarks({ line: { recording, from }, lastElementChild: marks }) {
-    const spans = rowsOf(recording.name).filter((row) => row.action !== "text").map((row) => ["i.struck", row]);
+    const spans = rowsOf(recording.name).filter((row) => row.action !== "text" && !isOfPeople(row))
+      .map((row) => ["i.struck", row]);
     if (chosen?.recording === recording) spans.push(["i.chosen", chosen]);
     fill(marks, spans.map(([kind, { start, end }]) => [kind, start, end ?? recording.length])
       .filter(([, start, end]) => start < from + width && end > from)
@@ -32,8 +33,8 @@ function recordingsView(speaker) {
 
   function drawLine(line) {
     const { recording, from } = line;
-    const inLine = recording.stretches.filter(([start, end]) => start < from + width && end > from);
-    const stretches = inLine.map(([start, end, reason], index) => {
+    const inLine = stretchesOf(recording, speaker).filter(([start, end]) => start < from + width && end > from);
+    const stretches = inLine.map(([start, end, reason, kind = kindOf(reason)], index) => {
       const label = `${clock(start)} to ${clock(end)}, ${reason}`;
       const onclick = ({ shiftKey, target }) => {
         target.focus();
@@ -43,7 +44,7 @@ function recordingsView(speaker) {
         choose({ recording, start, end, reason });
         toggle(soundOf(chosen), target);
       };
-      return h(`button.stretch.${kindOf(reason)}`, { style: place(from, start, end), title: label,
+      return h(`button.stretch.${kind}`, { style: place(from, start, end), title: label,
         "aria-label": label, tabindex: index ? -1 : 0, "data-start": "", onclick });
     });
     const style = `--length:${percent(Math.min(1, (recording.length - from) / width))}`;
@@ -67,12 +68,27 @@ function recordingsView(speaker) {
     h("div.toolbar", {}, speakerPicker("recordings", speaker, report.speakers),
       h("span.muted", {}, `${speaker.selected ? "Selected" : "Left out"}: ${speaker.reason}`)),
     keys(["Click", "listen"], ["← →", "move"], ["Shift", "choose more"], ["[ ]", "speaker"]),
-    h("section.card", {}, legend(kindTotals([speaker])), list,
+    h("section.card", {}, legend(kindTotals([speaker])),
+      builtParts.has(speaker.speaker) && h("p.legend", {},
+        h("span", {}, h("i.others"), "other people"), h("span", {}, h("i.nobodys"), "nobody's")),
+      list,
       !recordings.length && h("p", {}, "This speaker has no recording that could be used."),
       speaker.unusable.length > 0 &&
         h("p.muted", {}, `Not used: ${some(speaker.unusable.map((file) => `${file.name} (${file.reason})`))}`)),
     panel,
   ];
+}
+
+// In a mixed recording, the other people's turns and what is nobody's lie between the speaker's own stretches.
+function stretchesOf(recording, { speaker }) {
+  if (!mixedNumbers.has(recording.name)) return recording.stretches;
+  const { turns, nobodys } = timelineOf(mixedNumbers.get(recording.name));
+  return (recording.withOthers ??= [
+    ...recording.stretches,
+    ...turns.filter(([, , index]) => talk.parts[index].speaker !== speaker)
+      .map(([start, end, index]) => [start, end, `someone else: ${talk.parts[index].speaker}`, "others"]),
+    ...nobodys.map((stretch) => [...stretch, "nobodys"]),
+  ].sort((a, b) => a[0] - b[0]));
 }
 
 const soundOf = ({ recording: { audio, offset }, start, end }) => ({ audio, from: offset + start, to: offset + end });
@@ -101,6 +117,7 @@ function stretchPanel(stretch, clip, choose) {
     !skips.some((row) => row.start <= start && (row.end ?? Infinity) >= end) &&
       act("Do not use this stretch", () => setRow(newRow("skip", recording, stretch))),
     !skips.some((row) => !row.start && row.end == null) &&
-      act("Do not use this recording", () => setRow(newRow("skip", recording, { start: 0, end: null }))),
+      act(`Do not use this recording${mixedNumbers.has(recording.name) ? " for anyone" : ""}`,
+        () => setRow(newRow("skip", recording, { start: 0, end: null }))),
   ];
 }
