@@ -207,6 +207,7 @@ def test_saving_loses_no_correction(site, page):
     text = ("text", 297, 299, '="Déjà" vu, d')
     assert site.save(page) == old | {text, ("drop", 294, 296, "")}
     (file,) = site.folder.glob("corrections-*")
+    assert "format\t\t\t\t1\t" in file.read_text("utf-8-sig")
     assert not re.search(r'(^|\t)"?[=+@-]', file.read_text("utf-8-sig").replace('"\t.mp3', ""), re.M)
 
     # Taking back what is already in a saved file.

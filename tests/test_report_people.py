@@ -195,6 +195,9 @@ def test_nobody_who_was_excluded_comes_back_by_a_split(shows, page):
     click(card(page, "voice04").locator("tr").first, "Someone else")
     found = shows.apply(page)
     assert (found["someone 1!"], found["voice04!"]) == ({"D2"}, {"D4"})
+    click(card(page, FOLDER), "Exclude")
+    click(card(page, FOLDER), "Separate voice02")
+    assert f"The folder {FOLDER} is no longer excluded" in page.text_content("#notice")
 
 
 def test_a_name_replaces_those_written_by_hand(shows, page):

@@ -1,8 +1,9 @@
 """What the page shows of the mixed recordings: whose each part is, how it sounds, and what is nobody's."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any, Self
 
 import numpy as np
@@ -26,7 +27,7 @@ class Talk:
 
     people: People = field(default_factory=People)
     voices: Sequence[Voice] = ()
-    clips: Sequence[Clip] = ()
+    clips: Iterable[Clip] = ()  # by recording, and read once: all at a time would fill the memory
     folders: Mapping[str, Sounds] = field(default_factory=dict)
 
     @classmethod
@@ -34,7 +35,7 @@ class Talk:
         return cls(
             next(map(People.load, job.inputs("people.json")), People()),
             [voice for path in job.inputs("voices.json") for voice in Voices.load(path).voices],
-            [clip for path in job.inputs("clips.json") for clip in Clips.load(path).clips],
+            (clip for path in job.inputs("clips.json") for clip in Clips.load(path).clips),
             job.by_speaker("sounds.json", Sounds),
         )
 
@@ -108,7 +109,7 @@ def _shown_parts(
     return list(shown.values())
 
 
-def _samples(clips: Sequence[Clip], corpus: Corpus) -> dict[tuple[str, str | None], list[dict[str, Any]]]:
+def _samples(clips: Iterable[Clip], corpus: Corpus) -> dict[tuple[str, str | None], list[dict[str, Any]]]:
     """The best clips of each part. Those in the corpus have been checked for their voice, and come first."""
     wavs = {(own.clip.place, own.clip.end): own.wav for own in corpus.utterances if own.clip.voice}
     suspect = {row.place for rows in corpus.rejected.values() for row in rows if row.cause in SUSPECT}
@@ -118,9 +119,10 @@ def _samples(clips: Sequence[Clip], corpus: Corpus) -> dict[tuple[str, str | Non
         return clip.place in suspect, not is_kept, round(penalty(clip), 1), -seconds
 
     samples: dict[tuple[str, str | None], list[dict[str, Any]]] = defaultdict(list)
-    for clip in sorted(clips, key=order):
-        if len(own := samples[clip.part]) < SAMPLES:
-            own.append({"start": clip.start, "end": clip.end, "audio": wavs.get((clip.place, clip.end))})
+    for _, of_recording in groupby(clips, key=lambda clip: clip.recording):
+        for clip in sorted(of_recording, key=order):
+            if len(own := samples[clip.part]) < SAMPLES:
+                own.append({"start": clip.start, "end": clip.end, "audio": wavs.get((clip.place, clip.end))})
     return samples
 
 

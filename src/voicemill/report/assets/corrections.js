@@ -29,7 +29,8 @@ function correctionRow(row, names) {
     next.querySelector("button").focus();
   };
   const part = isOfPeople(row) && partOf(row);
-  const whose = part && (row.action === "name" ? part.uncorrected && `found as ${part.uncorrected}` : names.get(part));
+  const origin = part?.uncorrected;
+  const whose = part && (row.action === "name" ? origin && origin !== row.value && `found as ${origin}` : names.get(part));
   const element = h(row.undo ? "tr.undone" : "tr", {},
     h("td", {}, ACTIONS[row.action]), h("td", {}, row.recording),
     h("td.time", {}, `${clock(row.start, 1)} to ${row.end == null ? "the end" : clock(row.end, 1)}`),

@@ -29,6 +29,7 @@ function foundView() {
 
   function apply(rows, part, wording) {
     const [before, earlier] = [peopleRows(), new Set(cards.values())];
+    const barredFolders = people.filter((person) => person.excluded && folders.has(person.name));
     adopt(rows);
     const at = peopleBy(rows).findIndex((person) => person.parts.includes(part));
     shown = Math.max(shown, at + 1);
@@ -36,7 +37,11 @@ function foundView() {
     const own = cards.get(people[at]?.parts[0]);
     if (own && !earlier.has(own)) own.element.focus();
     const undo = () => (adopt(before), list.isConnected ? draw() : show(), notify("Undone."));
-    notify(wording, " ", h("button", { onclick: undo }, "Undo"));
+    // A row can exclude a folder only through a part that joins it.
+    const freed = barredFolders.find(({ name }) => !people.some((person) => person.name === name));
+    notify(wording, " ",
+      freed && h("b", {}, `The folder ${freed.name} is no longer excluded: list it under select.exclude. `),
+      h("button", { onclick: undo }, "Undo"));
   }
 
   const edit = {
@@ -116,19 +121,20 @@ function personCard(person, edit) {
     exclude.textContent = now.excluded ? "Allow again" : "Exclude";
     const isBuilt = parts.every((part) => part.speaker === now.name && part.excluded === now.excluded) &&
       builtParts.get(now.name).length === parts.length;
+    const originOf = (part) => (part.uncorrected !== now.name || part.given ? part.uncorrected : part.found_as);
+    const sources = [...Map.groupBy(parts, originOf)];
+    const named = sources.filter(([source]) => source && source !== now.name);
+    const isMerged = isFolder || sources.length > 1;
     fill(facts,
       now.excluded && h("span.state", {}, isFolder ? "excluded, with their folder" : "excluded"),
       h("span", {}, `${duration(sum(parts.map((part) => part.seconds)))} in ` +
         count(new Set(parts.map((part) => part.recording)).size, "recording")),
       isFolder && h("span", {}, "joins the folder of this name"),
+      !isMerged && named.map(([source]) => h("span", { title: "Empty the name to go back" }, `found as ${source}`)),
       isBuilt ? h("a", { href: link("recordings", built) }, `${built.selected ? "Selected" : "Left out"}: ${built.reason}`)
         : h("span.hint", {}, "from the next run"));
-    const originOf = (part) => (part.uncorrected !== now.name || part.given ? part.uncorrected : part.found_as);
-    const sources = [...Map.groupBy(parts, originOf)];
-    const named = sources.filter(([source]) => source && source !== now.name);
-    fill(origins, named.map(([source, own]) => (isFolder || sources.length > 1
-      ? h("button", { onclick: () => edit.name(person, own, source, `A part of ${person.name}`) }, `Separate ${source}`)
-      : h("span.muted", {}, `Found as ${source}. Empty the name to take it back.`))));
+    fill(origins, isMerged && named.map(([source, own]) =>
+      h("button", { onclick: () => edit.name(person, own, source, `A part of ${person.name}`) }, `Separate ${source}`)));
   }
 
   return { element, parts, update };
