@@ -120,7 +120,7 @@ def site(tmp_path):
 
 
 def go(page, tab):
-    page.get_by_role("navigation").get_by_role("link", name=tab).click()
+    page.get_by_role("navigation").get_by_role("link", name=tab, exact=True).click()
     page.wait_for_selector(f"nav [aria-current]:text-is('{tab}')")
 
 

@@ -159,7 +159,7 @@ def test_naming_merging_splitting_and_excluding(shows, page):
     merge(page, "voice05", "voice03")
     rename(page, "voice03", "Cy")
     click(card(page, "voice01").locator("tr", has_text="4.mp3"), "Someone else")
-    rename(page, "someone 1", "ann_lee")
+    rename(page, "someone at 0:31 of 4.mp3", "ann_lee")
     assert shows.apply(page) == {
         FOLDER: {"A1", "A3", "B4"},
         "voice01": {"B1", "B2", "B3"},
@@ -194,7 +194,7 @@ def test_nobody_who_was_excluded_comes_back_by_a_split(shows, page):
     click(card(page, "voice04"), "Exclude")
     click(card(page, "voice04").locator("tr").first, "Someone else")
     found = shows.apply(page)
-    assert (found["someone 1!"], found["voice04!"]) == ({"D2"}, {"D4"})
+    assert (found["someone at 0:21 of 2.mp3!"], found["voice04!"]) == ({"D2"}, {"D4"})
     click(card(page, FOLDER), "Exclude")
     click(card(page, FOLDER), "Separate voice02")
     assert f"The folder {FOLDER} is no longer excluded" in page.text_content("#notice")

@@ -60,9 +60,11 @@ function foundView() {
       apply(withNames(peopleRows(), parts.map((part) => [part, part.uncorrected])), parts[0], `${name} is as found.`),
     split(person, part) {
       const taken = new Set(edit.everyone().map((own) => plain(own.name)));
-      let serial = 1;
-      while (taken.has(plain(`someone ${serial}`))) serial++;
-      edit.name(person, [part], `someone ${serial}`, `The voice in ${talk.recordings[part.recording].name}`);
+      // By its place, since a serial number could come to mean another voice, and get that one's speaker id.
+      const file = tidy(talk.recordings[part.recording].name.split("/").at(-1).slice(0, 60).toWellFormed());
+      let name = `someone at ${clock(part.samples[0].start)} of ${file}`;
+      while (taken.has(plain(name))) name += "+";
+      edit.name(person, [part], name, "That voice");
     },
     exclude: (person) => apply(withExcluded(peopleRows(), person, !person.excluded), person.parts[0],
       `${person.name} is ${person.excluded ? "no longer " : ""}excluded.`),
