@@ -102,7 +102,7 @@ function personCard(person, edit) {
       h("th", { scope: "row" }, recording), h("td.figure", {}, duration(part.seconds)),
       h("td.pair", {}, part.samples.map((sample) =>
         playButton(sampleSound(part, sample), `Hear ${recording} at ${clock(sample.start)}`, clock(sample.start)))),
-      h("td", {}, part.given ? h("span.muted", {}, "named in an RTTM file")
+      h("td", {}, part.given ? h("span.muted", {}, "named in an RTTM file or a manifest")
         : part.penalty > 0 && h("span.hint", {}, "unlike the rest")),
       h("td", {}, !part.given && parts.length > 1 &&
         h("button", { title: "This recording's voice is someone else", onclick: () => edit.split(person, part) },

@@ -11,7 +11,7 @@ const builtParts = Map.groupBy(talk.parts, (part) => part.speaker);
 const foundTogether = Map.groupBy(talk.parts, (part) => part.found_as ?? part);
 const groupOf = (part) => foundTogether.get(part.found_as ?? part);
 const groupsOf = (parts) => [...new Set(parts.map(groupOf))];
-// The parts that an RTTM file gives one name can only be renamed together.
+// The parts that an RTTM file or a manifest gives one name can only be renamed together.
 const voiceOf = (part) => part.given ?? part;
 const plain = (name) => tidy(name).normalize("NFC").replaceAll(" ", "_").toUpperCase();
 const anchored = (action, part, value = "") =>
