@@ -4,16 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
 from voicemill.corpus.corrections import Stretches
 from voicemill.corpus.flaws import penalty
-from voicemill.corpus.people.records import Part, People, Person, Sound, Sounds, Voice, Voices
-from voicemill.corpus.records import Clip, Clips, Corpus, Rejection, main_losses
+from voicemill.corpus.people.records import Part, People, Person, Sound, Sounds, Voice
+from voicemill.corpus.records import Clip, Corpus, Rejection, main_losses
 from voicemill.report.speakers import seconds_by_cause
-from voicemill.workflow.job import Job
 
 SAMPLES = 3  # of each part
 SAMPLE_SECONDS = 6  # a longer clip is no surer
@@ -29,15 +28,6 @@ class Talk:
     voices: Sequence[Voice] = ()
     clips: Iterable[Clip] = ()  # by recording, and read once: all at a time would fill the memory
     folders: Mapping[str, Sounds] = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, job: Job) -> Self:
-        return cls(
-            next(map(People.load, job.inputs("people.json")), People()),
-            [voice for path in job.inputs("voices.json") for voice in Voices.load(path).voices],
-            (clip for path in job.inputs("clips.json") for clip in Clips.load(path).clips),
-            job.by_speaker("sounds.json", Sounds),
-        )
 
 
 def talk_data(
