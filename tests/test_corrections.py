@@ -95,7 +95,7 @@ def test_no_rows_are_no_corrections(tmp_path, content):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (HEADER + "rename\tx\nformat\t\t\t\t2", "format version 2.*Upgrade"),
+        (HEADER + "rename\tx\nformat\t\t\t\t3", "format version 3.*Upgrade"),
         ("drop\t007/1.wav\t1\t2", "needs a header"),
         ("action recording start end\ndrop 007/1.wav 1 2", "Separate the cells with tabs"),
         ("action\tstart\tstart\n", "column start twice"),

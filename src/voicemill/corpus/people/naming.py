@@ -34,6 +34,7 @@ def find_people(
     placed = match(voices, company, register, {*used_names, *folders, *said.values()})
     joined = join_folders(placed, company, register, folders)
     names = {index: joined.get(name, name) for index, name in placed.items()}
+    uncorrected = names | _spread(_said_names(voices, [], talk, folders), placed, voices)
     names |= _spread(said, placed, voices)
     by_label = {(voices[index].recording, voices[index].label): name for index, name in names.items()}
     for index, voice in enumerate(voices):
@@ -49,7 +50,12 @@ def find_people(
         penalties = _penalties([voices[index] for index in own], folders.get(name, ()))
         people[name] = Person(
             parts=[
-                Part(**voices[index].model_dump(include={"batch", "recording", "label"}), penalty=penalty)
+                Part(
+                    **voices[index].model_dump(include={"batch", "recording", "label"}),
+                    penalty=penalty,
+                    found_as=placed.get(index),
+                    uncorrected=uncorrected.get(index),
+                )
                 for index, penalty in zip(own, penalties, strict=True)
             ],
             found_as=sorted({placed[index] for index in own if index in placed}),
@@ -118,7 +124,7 @@ def _said_names(
 
 
 def _plain(name: str) -> str:
-    return field(unicodedata.normalize("NFC", name)).casefold()
+    return field(unicodedata.normalize("NFC", " ".join(name.split()))).casefold()
 
 
 def _spread(said: Mapping[int, str], placed: Mapping[int, str], voices: Sequence[Voice]) -> dict[int, str]:

@@ -53,6 +53,9 @@ class Part(BaseModel):
     recording: str
     label: str
     penalty: float = 0  # for sounding unlike the rest of that speaker
+    # For the report, which shows what a correction will do.
+    found_as: str | None = None
+    uncorrected: str | None = None  # its speaker if there were no corrections
 
 
 class Person(BaseModel):
