@@ -59,6 +59,7 @@ checkpoint find_speakers:
             lambda w: dict(
                 speakers=project.speakers.folders,
                 corrections=project.corrections.of_folder(MIXED_FOLDER),
+                named=settings.named,
                 rate=settings.sample_rate,
             )
         ),

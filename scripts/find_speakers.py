@@ -17,7 +17,8 @@ def main(job: Job) -> None:
     voices.sort(key=lambda voice: voice.recording)
     folders = {name: own.sounds for name, own in job.by_speaker("sounds.json", Sounds).items()}
     register = load_register(job.results)
-    people = find_people(voices, folders, corrections, register, load_ids(job.results))
+    used = [*load_ids(job.results), *(name for names in job.params["named"].values() for name in names)]
+    people = find_people(voices, folders, corrections, register, used)
     register.save(job.results / RECORD)
     write_rttm(voices, people, rttm)
     people.save(table)

@@ -1,12 +1,13 @@
 """Recordings of several people, through the workflow."""
 
+import re
 import shutil
 
 import numpy as np
 import pytest
 import soundfile as sf
 import soxr
-from helpers import Project, clean, jobs_run, mix, music, write_speaker
+from helpers import ONE_CORE, Project, clean, jobs_run, mix, music, write_speaker
 
 from voicemill.audio.overlap import OverlapDetector
 from voicemill.corpus.inventory import Source
@@ -116,6 +117,10 @@ def test_episodes_from_the_first_run_to_names_and_given_turns(tmp_path, john, li
     assert before.items() <= project.mtimes("work/recordings/*/*/*.json").items()
     assert people()["Kim"] == {"Kim"} and people()[her] <= {"linda", "SPEAKER_01"} and len(people()) == 3
 
+    order = re.findall(r"^\[\d+/\d+\] (.+)$", project.voicemill("redo", her, ONE_CORE), re.MULTILINE)
+    assert order.index("find_speakers") < order.index(f"rank {her}") < order.index(f"transcribe {her}")
+    assert not [job for job in order if "transcribe" in job and her not in job]
+
     # The names hold when all results are gone.
     kim, linda_turn = truth["a.wav"][0], truth["season 1/é 1.flac"][1]
     (project.folder / "corrections.tsv").write_text(
@@ -131,7 +136,5 @@ def test_episodes_from_the_first_run_to_names_and_given_turns(tmp_path, john, li
         "John": "listed in select.exclude",
         "Kim": "excluded by your corrections",
     }
-    project.configure(select={"include": ["nobody"]})
-    assert "'nobody', who has no folder or row in recordings and was not found" in project.run(
-        "corpus", ok=False
-    )
+    project.configure(select={"include": [her]})
+    assert "the numbers are given anew" in project.run("corpus", ok=False)

@@ -70,3 +70,16 @@ def test_slugs_are_safe_and_distinct():
     assert len(slugs) == len(names)
     assert all(re.fullmatch(r"[a-z0-9_][a-z0-9_-]*", name) for name in slugs)
     assert slug("ann_2") == "ann_2"
+
+
+def test_an_episode_keeps_its_job_however_many_come(tmp_path):
+    inventory = make(tmp_path / "in", {f"{n}.mp3": bytes([n]) * 1_100_000 for n in range(60)})
+    assert len(inventory.batches(tmp_path / "digests.json", preview=True)[""]) == 60
+
+
+def test_a_mixed_folder_is_no_dataset(tmp_path):
+    files = ["show/show_01_mic1.wav", "show/show_01_mic2.wav", "talks/a.mp3"]
+    make(tmp_path, {**dict.fromkeys(files, b"x"), "talks/episodes.csv": b"file,transcript\na.mp3,Hello\n"})
+    inventory = Inventory(tmp_path, ["talks"])
+    assert inventory.speakers == {"show": files[:2]}
+    assert "talks/a.mp3" in inventory.mixed

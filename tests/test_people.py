@@ -81,6 +81,18 @@ def test_a_recording_analysed_again_keeps_its_names():
     assert who(show("2", "cb", seed=1) + show("1", "ba", seed=1), register) == before
 
 
+def test_given_turns_part_two_people_who_were_heard_as_one():
+    twins, register = {"a": PEOPLE["a"], "b": vector(9, PEOPLE["a"], 0.93)}, Register()
+    who(show("1", "x", {"x": unit(twins["a"] + twins["b"])}), register)
+    assert sorted(who(show("1", "ab", twins, given=True), register).values()) == ["a1", "b1"]
+
+
+def test_the_case_of_a_given_name_does_not_count():
+    voices = show("1", "a", given=True, name="ANN") + show("2", "b", given=True, name="Ann")
+    assert who(voices, used=["Ann"]) == {"Ann": "a1 b2"}
+    assert who(voices, rows=[row("name", "1", 0, "Anna")]) == {"Anna": "a1 b2"}
+
+
 def test_people_who_talk_with_each_other_are_two_however_alike():
     twins = {"a": PEOPLE["a"], "b": vector(9, PEOPLE["a"], 0.93)}
     assert sorted(who(show("1", "ab", twins)).values()) == ["a1", "b1"]
@@ -206,6 +218,7 @@ def test_bad_rttm_is_explained(tmp_path, text, message):
 def test_given_turns_may_be_rough_but_not_overlap():
     turns = [Turn(0, 4.2, "a"), Turn(4.2, 12, "b"), Turn(9, 9.3, "a")]
     assert label_by_turns([(0.1, 3.8), (4, 7), (8, 11), (11.8, 15)], turns) == ["a", "b", None, None]
+    assert label_by_turns([(6, 14)], [Turn(0, 10, "a")]) == [None]
 
 
 def test_only_a_real_name_holds_across_recordings():

@@ -173,5 +173,15 @@ class Settings(SpeakerSettings):
     vast: VastSettings
     speakers: dict[str, SpeakerSettings]
 
+    @property
+    def named(self) -> dict[str, list[str]]:
+        """The speakers that each key names."""
+        select = self.select
+        return {
+            "speakers": list(self.speakers),
+            "select.include": select.include,
+            "select.exclude": select.exclude,
+        }
+
     def of(self, speaker: str) -> SpeakerSettings:
         return self.speakers.get(speaker, self)

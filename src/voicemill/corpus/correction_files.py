@@ -10,7 +10,7 @@ from math import isclose
 from pathlib import Path
 from typing import get_args
 
-from voicemill.corpus.corrections import SAME_EDGE, SILENT_EDGES, Action, Correction
+from voicemill.corpus.corrections import OF_PEOPLE, SAME_EDGE, SILENT_EDGES, Action, Correction
 from voicemill.corpus.sheets import SPREADSHEET_ERROR, read_sheet, seconds_in
 from voicemill.errors import VoicemillError, check_format
 from voicemill.text.normalize import is_speakable
@@ -137,7 +137,12 @@ def _recording(row: Correction, names: Mapping[str, str]) -> str:
     if name := names.get(row.recording) or names.get(_typed(row.recording)):
         return name
     hint = "".join(f" Did you mean {name}?" for name in difflib.get_close_matches(row.recording, names, 1))
+    if_gone = "remove its rows"
+    if row.action in OF_PEOPLE:
+        if_gone = (
+            "give this row a stretch of that person in another: without it, they are back under a number"
+        )
     raise VoicemillError(
         f"{row.source}: there is no recording {row.recording!r} in the recordings folder.{hint} "
-        "Correct the name or, if that recording is gone, remove its rows."
+        f"Correct the name or, if that recording is gone, {if_gone}."
     )

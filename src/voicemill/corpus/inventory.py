@@ -20,7 +20,7 @@ from voicemill.errors import VoicemillError, some
 from voicemill.files import digest, file_digest, read_json, write_json
 
 MIXED = ""  # in place of a speaker's name, for the recordings that hold several people
-# A file of this size gets its own job. Among many files it must be larger: a job takes a while to start.
+# A file of this size gets its own job. Among a speaker's many it must be larger: a job is slow to start.
 OWN_JOB_BYTES = 1_000_000
 MANY_FILES, OWN_JOB_BYTES_AMONG_MANY = 50, 30_000_000
 FILES_PER_JOB, BYTES_PER_JOB = 1000, 500_000_000
@@ -72,16 +72,16 @@ class Inventory:
         self._known: dict[str, tuple[list[int], str]] = {}
         files: list[str] = []
         folders: list[str] = []
-        finder, listing = Finder(root), Listing()
+        finder, listing, mixed = Finder(root), Listing(), set(map(_speaker, mixed_folders))
         self.places = finder.places  # of the recordings, with where links lead
         if recordings.is_file():
             read_manifest(root, recordings.name, finder, listing, may_lack_header=True)
         else:
             files, folders = files_in(root, self.places), folders_in(root)
-            listing = find_datasets(root, files, finder)
+            listing = find_datasets(root, [f for f in files if _speaker(top_folder(f)) not in mixed], finder)
         self._add_files([path for path in files if path not in listing.claimed], folders, listing)
-        for name in mixed_folders:
-            if (own := self.speakers.pop(_speaker(name), None)) is None:
+        for name in sorted(mixed):
+            if (own := self.speakers.pop(name, None)) is None:
                 raise VoicemillError(f"mixed: there is no folder {name!r} directly in {root}.")
             self.mixed += own
         names = {name: _speaker(name) for name in {row.speaker for row in listing.rows}}
@@ -99,7 +99,7 @@ class Inventory:
         without_text = [
             path
             for path in self.recordings
-            if not any(row.text or row.has_text_file for row in self.rows.get(path, ()))
+            if path not in self.rows or not all(row.text or row.has_text_file for row in self.rows[path])
         ]
         sidecars = [
             path for path in files + finder.sidecars if path not in listing.claimed and is_sidecar(path)
@@ -205,14 +205,21 @@ class Inventory:
         if not preview and {name: list(entry) for name, entry in new.items()} != old:
             write_json(cache_file, new)
         # A speaker's jobs read mixed batches beside their own, and tell them apart by key.
-        mixed = {f"mixed{key}": own for key, own in _share_out(self.mixed, new).items()}
-        return {**{speaker: _share_out(paths, new) for speaker, paths in self.speakers.items()}, MIXED: mixed}
+        mixed = {f"mixed{key}": own for key, own in _share_out(self.mixed, new, OWN_JOB_BYTES).items()}
+        filed = {
+            speaker: _share_out(
+                paths, new, OWN_JOB_BYTES_AMONG_MANY if len(paths) > MANY_FILES else OWN_JOB_BYTES
+            )
+            for speaker, paths in self.speakers.items()
+        }
+        return {**filed, MIXED: mixed}
 
 
-def _share_out(paths: Sequence[str], known: Mapping[str, tuple[list[int], str]]) -> dict[str, list[Source]]:
+def _share_out(
+    paths: Sequence[str], known: Mapping[str, tuple[list[int], str]], long: int
+) -> dict[str, list[Source]]:
     """A long recording is one job, and short ones share a few. Copies of a file meet in one job."""
     sizes = {path: known[printable(path)][0][0] for path in paths}
-    long = OWN_JOB_BYTES_AMONG_MANY if len(paths) > MANY_FILES else OWN_JOB_BYTES
     short = [size for size in sizes.values() if size < long]
     # A power of two, which changes seldom as files are added.
     jobs = 1 << max(len(short) // FILES_PER_JOB, sum(short) // BYTES_PER_JOB).bit_length()

@@ -50,5 +50,10 @@ def redo_arguments(speaker: str, arguments: Sequence[str]) -> list[str]:
         target = [] if given.targets else ["voice" if (project.results / "voice").exists() else "corpus"]
         # Snakemake would skip the speaker's later jobs if the segments came out the same.
         later = sorted(project.work.glob(f"speakers/{slug(speaker)}/[a-z]*.json"))
-        forced = project.batch_files(slug(speaker), "clips.json") + later
+        forced = project.batch_files(slug(speaker), "clips.json")
+        if project.inventory.mixed and not given.dryrun:
+            for path in later:  # if forced, they would not wait for the speakers to be found
+                path.unlink()
+        else:
+            forced += later
     return [*target, *arguments, "--forcerun", *map(str, forced)]

@@ -58,7 +58,9 @@ ESPNET_FACTOR = 2  # of training's memory
 class Needs:
     def __init__(self, project: Project) -> None:
         self._project, self._settings = project, project.settings
-        self._kept, self._corpus = cache(self._kept_hours), cache(self._corpus_hours)
+        # Anew for each table of people, which a checkpoint writes in mid-run.
+        self._kept = cache(lambda folder, version: self._kept_hours(folder))
+        self._corpus = cache(self._corpus_hours)
 
     def __call__(self, rule: str) -> dict[str, Any]:
         """A rule's `resources`. None of them makes an output stale."""
@@ -91,9 +93,9 @@ class Needs:
 
     def _hours(self, need: Need, wildcards: Any) -> float:
         if need.speech == "corpus":
-            return self._corpus(tuple(self._project.names))
+            return self._corpus(self._project.speakers.version)
         if need.speech == "kept":
-            return self._kept(wildcards.speaker)
+            return self._kept(wildcards.speaker, self._project.speakers.version)
         if need.speech == "speaker":
             return self._speaker_hours(wildcards.speaker)
         folder = getattr(wildcards, "speaker", MIXED_FOLDER)
@@ -111,9 +113,10 @@ class Needs:
         seconds = max(select.wanted_seconds, select.min_utterances * segment.max_seconds)
         return min(seconds / 3600, self._speaker_hours(folder))
 
-    def _corpus_hours(self, folders: Iterable[str]) -> float:
+    def _corpus_hours(self, version: int | None) -> float:
         count = self._settings.select.count
-        return sum(sorted(map(self._kept, folders), reverse=True)[: None if count == "all" else count])
+        hours = (self._kept(folder, version) for folder in self._project.names)
+        return sum(sorted(hours, reverse=True)[: None if count == "all" else count])
 
 
 def _size(path: Path) -> int:

@@ -1,6 +1,7 @@
 """One project's settings, recordings and paths, as the rules ask for them. Light to import."""
 
 import json
+import re
 import zlib
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
@@ -25,6 +26,10 @@ from voicemill.workflow.results_folder import check_results
 from voicemill.workflow.speakers import MIXED_FOLDER, Speakers
 
 SAMPLE_BYTES = 1 << 20
+NUMBERS_ARE_LOST = (
+    " Without found_speakers.json, the numbers are given anew. Take that one out of the config, and name or "
+    "exclude the person in the report, which lasts."
+)
 
 
 def project_settings(config_files: Iterable[Path], overrides: Mapping[str, Any] | None = None) -> Settings:
@@ -64,13 +69,8 @@ class Project:
         return self.speakers.names
 
     def check_names(self) -> None:
-        settings, select = self.settings, self.settings.select
-        named = {
-            "speakers": settings.speakers,
-            "select.include": select.include,
-            "select.exclude": select.exclude,
-        }
-        for key, names in named.items():
+        settings = self.settings
+        for key, names in settings.named.items():
             for name in names:
                 self.require(name, f"{key} in the config")
         for name, own in settings.speakers.items():
@@ -84,10 +84,11 @@ class Project:
 
     def require(self, speaker: str, source: str) -> None:
         if speaker not in self.names.values():
+            advice = NUMBERS_ARE_LOST if re.fullmatch(r"voice\d+", speaker) and self.inventory.mixed else ""
             found = " and was not found there" if self.inventory.mixed else ""
             raise VoicemillError(
                 f"{source} names {speaker!r}, who has no folder or row in {self.settings.recordings}{found}. "
-                f"The speakers are: {some(self.names.values(), 100)}."
+                f"The speakers are: {some(self.names.values(), 100)}.{advice}"
             )
 
     @cached_property

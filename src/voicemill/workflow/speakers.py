@@ -35,6 +35,11 @@ class Speakers:
         return self._names
 
     @property
+    def version(self) -> int | None:
+        self._refresh()
+        return self._stamp
+
+    @property
     def excluded(self) -> list[str]:
         return [name for folder, name in self.names.items() if self.found(folder).excluded]
 

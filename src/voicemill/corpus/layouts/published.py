@@ -27,7 +27,11 @@ def read_vctk(root: Path, files: Sequence[str], listing: Listing) -> None:
             continue
         base, folder, speaker, name, mic = found.groups("")
         text = f"{base}txt/{speaker}/{name}.txt"
-        if text in present or mic or (folder or home).startswith("wav48"):
+        if (
+            text in present
+            or (mic and re.fullmatch(r"p\d{3}|s5", speaker))
+            or (folder or home).startswith("wav48")
+        ):
             clips.setdefault((base, name), Row(path, speaker, text if text in present else ""))
             listing.claimed |= {path, text}
     listing.rows += clips.values()

@@ -62,7 +62,7 @@ def match(
 ) -> dict[int, str]:
     """The found speaker of each voice that is clear enough to have one. Adds to the register."""
     sounds = {index: voice.sound for index, voice in enumerate(voices) if voice.sound}
-    placed = _placed_before(voices, sounds, register)
+    placed = _placed_before(voices, sounds, company, register)
     known = {
         name: Candidate([], vectors_of([own.sound for own in hearings]), name)
         for name, hearings in register.people.items()
@@ -129,18 +129,22 @@ def _merged(candidates: Sequence[Candidate], links: Iterable[Link], company: Com
 
 
 def _placed_before(
-    voices: Sequence[Voice], sounds: Mapping[int, Sound], register: Register
+    voices: Sequence[Voice], sounds: Mapping[int, Sound], company: Company, register: Register
 ) -> dict[int, str]:
     earlier = defaultdict(list)
     for name, hearings in register.people.items():
         for hearing in hearings:
             earlier[hearing.digest].append((name, hearing.sound))
-    placed = {}
+    found = []
     for index, sound in sounds.items():
         if options := earlier.get(voices[index].digest):
             likeness = vectors_of([own for _, own in options]) @ vectors_of([sound])[0]
-            if likeness.max() >= SAME_HEARING:
-                placed[index] = options[likeness.argmax()][0]
+            found.append((likeness.max(), index, options[likeness.argmax()][0]))
+    placed: dict[int, str] = {}
+    for likeness, index, name in sorted(found, reverse=True):
+        # What was heard as one voice may now be two.
+        if likeness >= SAME_HEARING and name not in map(placed.get, company.apart[index]):
+            placed[index] = name
     return placed
 
 

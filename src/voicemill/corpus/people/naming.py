@@ -17,6 +17,7 @@ from voicemill.errors import VoicemillError
 # A part this like its speaker's main sound has no penalty, and one of 1. So another microphone, or a
 # wrong match, is used only where the rest falls short.
 LIKE_THE_MAIN = (0.93, 0.86)
+PAST_A_TURN = 0.7  # seconds that a clip can reach
 CLEAR_SHARE = 2  # times as long as anyone else, for a row's stretch to be one person's
 
 
@@ -29,12 +30,12 @@ def find_people(
 ) -> People:
     """`used_names` once meant someone, and are given to no newcomer. Adds to the register."""
     talk = _Talk(voices)
-    said = _said_names(voices, corrections, talk, folders)
+    said = _said_names(voices, corrections, talk, folders, used_names)
     company = Company(voices)
     placed = match(voices, company, register, {*used_names, *folders, *said.values()})
     joined = join_folders(placed, company, register, folders)
     names = {index: joined.get(name, name) for index, name in placed.items()}
-    uncorrected = names | _spread(_said_names(voices, [], talk, folders), placed, voices)
+    uncorrected = names | _spread(_said_names(voices, [], talk, folders, used_names), placed, voices)
     names |= _spread(said, placed, voices)
     by_label = {(voices[index].recording, voices[index].label): name for index, name in names.items()}
     for index, voice in enumerate(voices):
@@ -62,7 +63,7 @@ def find_people(
             excluded=name in barred,
         )
     for row in corrections:
-        owners = talk.heard_in(row) if row.action in ("drop", "skip") else [talk.owner(row)]
+        owners = talk.heard_in(row, PAST_A_TURN) if row.action in ("drop", "skip") else [talk.owner(row)]
         if row.action in ("text", "exclude") and next(iter(owners)) not in names:
             raise _nobody(row)
         for name in {names[index] for index in owners if index in names}:
@@ -78,9 +79,10 @@ class _Talk:
         for index, voice in enumerate(voices):
             self._turns[voice.recording].append((index, np.array(voice.turns)))
 
-    def heard_in(self, row: Correction) -> dict[int, float]:
+    def heard_in(self, row: Correction, reach: float = 0) -> dict[int, float]:
+        start, end = row.start - reach, row.stop + reach
         shared = {
-            index: float((np.minimum(own[:, 1], row.stop) - np.maximum(own[:, 0], row.start)).clip(0).sum())
+            index: float((np.minimum(own[:, 1], end) - np.maximum(own[:, 0], start)).clip(0).sum())
             for index, own in self._turns[row.recording]
         }
         return {index: seconds for index, seconds in shared.items() if seconds}
@@ -102,23 +104,29 @@ def _nobody(row: Correction) -> VoicemillError:
 
 
 def _said_names(
-    voices: Sequence[Voice], corrections: Iterable[Correction], talk: _Talk, folders: Collection[str]
+    voices: Sequence[Voice],
+    corrections: Iterable[Correction],
+    talk: _Talk,
+    folders: Collection[str],
+    used_names: Iterable[str],
 ) -> dict[int, str]:
     """The voices that the user has named, in an RTTM file or, with the last word, in a correction."""
     rows: dict[int | str, Correction] = {}
     for row in corrections:
         if row.action == "name":
             index = talk.owner(row)
-            other = rows.setdefault(voices[index].name or index, row)
+            other = rows.setdefault(_plain(voices[index].name or "") or index, row)
             if other.value != row.value:
                 raise VoicemillError(
                     f"{row.where} gives the name {row.value!r} to the voice that the one at "
                     f"{other.start:.3f} s of {other.recording} calls {other.value!r}. Remove one of them."
                 )
-    spellings = {_plain(name): name for name in [*(row.value for row in rows.values()), *folders]}
+    spellings = {
+        _plain(name): name for name in [*used_names, *(row.value for row in rows.values()), *folders]
+    }
     said = {}
     for index, voice in enumerate(voices):
-        if name := (own.value if (own := rows.get(voice.name or index)) else voice.name):
+        if name := (own.value if (own := rows.get(_plain(voice.name or "") or index)) else voice.name):
             said[index] = name if name in folders else spellings.setdefault(_plain(name), name)
     return said
 
@@ -129,15 +137,19 @@ def _plain(name: str) -> str:
 
 def _spread(said: Mapping[int, str], placed: Mapping[int, str], voices: Sequence[Voice]) -> dict[int, str]:
     """A name goes to all of its found speaker. If that has several, each voice takes the nearest one's."""
-    named = defaultdict(list)
-    for index in said.keys() & placed.keys():
-        named[placed[index]].append(index)
-    vectors = {index: vectors_of([sound])[0] for index in placed if (sound := voices[index].sound)}
-    spread = {}
-    for index, found in placed.items():
-        if options := sorted(named[found]):
-            spread[index] = said[options[np.argmax([vectors[other] @ vectors[index] for other in options])]]
-    return spread | dict(said)
+    members: dict[str, dict[int, Sound]] = defaultdict(dict)
+    for index, found in sorted(placed.items()):
+        if sound := voices[index].sound:
+            members[found][index] = sound
+    spread = dict(said)
+    for own in members.values():
+        named, others = [i for i in own if i in said], [i for i in own if i not in said]
+        if named and others:
+            likeness = vectors_of([own[i] for i in others]) @ vectors_of([own[i] for i in named]).T
+            spread |= {
+                index: said[named[n]] for index, n in zip(others, likeness.argmax(axis=1), strict=True)
+            }
+    return spread
 
 
 def _penalties(voices: Sequence[Voice], folder: Sequence[Sound]) -> list[float]:

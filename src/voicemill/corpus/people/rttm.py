@@ -89,7 +89,7 @@ def read_rttm(path: Path, recording: str, length: float) -> list[Turn]:
 
 
 def label_by_turns(pieces: Sequence[Span], turns: Sequence[Turn]) -> list[str | None]:
-    """A piece is someone's if their turns cover most of it, and nobody else's reach into it."""
+    """A piece is someone's if their turns cover it but for the edges, and nobody else's reach into it."""
     reach = list(accumulate((turn.end for turn in turns), max))
     labels: list[str | None] = []
     for start, end in pieces:
@@ -100,6 +100,6 @@ def label_by_turns(pieces: Sequence[Span], turns: Sequence[Turn]) -> list[str | 
             seconds = min(end, turn.end) - max(start, turn.start)
             if seconds > min(EDGE, (turn.end - turn.start) / 2, (end - start) / 2):
                 shared[turn.label] += seconds
-        is_clear = len(shared) == 1 and 2 * sum(shared.values()) >= end - start
+        is_clear = len(shared) == 1 and sum(shared.values()) >= max(end - start - 2 * EDGE, (end - start) / 2)
         labels.append(next(iter(shared)) if is_clear else None)
     return labels
