@@ -1,6 +1,7 @@
 """The `voicemill` command. Each subcommand imports what it needs when it runs, to start quickly."""
 
 import argparse
+import contextlib
 import re
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ from voicemill.errors import VoicemillError
 from voicemill.paths import DEFAULT_CONFIG
 from voicemill.speech.arguments import say_arguments, serve_arguments
 from voicemill.workflow.launch import become_snakemake
+from voicemill.workflow.room import NO_ROOM, no_room, require_some_room
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -28,6 +30,15 @@ def _parser() -> argparse.ArgumentParser:
     redo.add_argument("speaker")
     redo.add_argument("arguments", nargs=argparse.REMAINDER, help="for Snakemake")
     redo.set_defaults(action=_redo)
+
+    tidy = commands.add_parser(
+        "tidy",
+        help="free the disk space of intermediates; the corpus and the voice stay",
+        epilog="It also takes --configfile, --config and --directory, as run does.",
+    )
+    tidy.add_argument("-n", "--dry-run", action="store_true", help="only say how much would be freed")
+    tidy.add_argument("--undo", action="store_true", help="bring back the sound that the report plays")
+    tidy.set_defaults(action=_tidy)
 
     say_arguments(commands.add_parser("say", help="speak a text, to a file or stdout")).set_defaults(
         action=_say
@@ -59,7 +70,11 @@ def main() -> None:
             from voicemill.workflow.arguments import speaker_first
 
             sys.argv[2:] = speaker_first(sys.argv[2:])
-        args = _parser().parse_args()
+        if sys.argv[1:2] == ["tidy"]:  # argparse's REMAINDER cannot begin with an option
+            args, rest = _parser().parse_known_args()
+            args.arguments = rest
+        else:
+            args = _parser().parse_args()
         args.action(args)
     except VoicemillError as error:
         sys.exit(f"Error: {error}")
@@ -68,7 +83,7 @@ def main() -> None:
     except BrokenPipeError:
         sys.exit(1)
     except OSError as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(f"Error: {no_room(error.filename or '.', error.errno) if error.errno in NO_ROOM else error}")
     except KeyboardInterrupt:
         sys.exit(130)
 
@@ -86,6 +101,8 @@ def _run(arguments: list[str]) -> None:
         from voicemill.workflow.arguments import read_arguments
 
         read_arguments(arguments)
+    if not any(argument.startswith(("--dir", "-d")) for argument in arguments):
+        require_some_room(Path.cwd())
     become_snakemake(arguments)
 
 
@@ -93,6 +110,17 @@ def _redo(args: argparse.Namespace) -> None:
     from voicemill.workflow.arguments import redo_arguments
 
     become_snakemake(redo_arguments(args.speaker, args.arguments))
+
+
+def _tidy(args: argparse.Namespace) -> None:
+    from voicemill.workflow.arguments import read_arguments
+    from voicemill.workflow.tidy import tidy, untidy
+
+    given, settings = read_arguments(args.arguments)
+    if given.targets or (args.undo and args.dry_run):
+        raise VoicemillError("tidy takes no speaker or target, and --undo has no dry run.")
+    with contextlib.chdir(given.directory or "."):
+        print(untidy(settings) if args.undo else tidy(settings.results, args.dry_run))
 
 
 def _options(args: argparse.Namespace) -> dict[str, Any]:

@@ -6,6 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from voicemill.errors import VoicemillError
+
+DRAFT = ".partial"
+PROBE_BYTES = 1 << 20
+
 
 def remove(path: Path) -> None:
     if path.is_dir() and not path.is_symlink():
@@ -22,7 +27,7 @@ def whole(path: Path, writer: str = "") -> Iterator[Path]:
     """
     path.parent.mkdir(parents=True, exist_ok=True)
     # A fixed name, so that the next attempt clears what a killed one left.
-    draft = path.with_name(f".partial{writer}.{path.name}")
+    draft = path.with_name(f"{DRAFT}{writer}.{path.name}")
     remove(draft)
     try:
         yield draft
@@ -32,5 +37,23 @@ def whole(path: Path, writer: str = "") -> Iterator[Path]:
             with draft.open("rb+") as written:
                 os.fsync(written.fileno())
         draft.replace(path)
+    except VoicemillError:
+        raise
+    except Exception as error:
+        cause = error if isinstance(error, OSError) and error.errno else _refusal(draft)
+        if cause is None:
+            raise
+        cause.filename = cause.filename or str(path)
+        raise cause from None
     finally:
         remove(draft)
+
+
+def _refusal(draft: Path) -> OSError | None:
+    """Why the draft cannot grow, if so. libsndfile, torch and others do not pass on why a write failed."""
+    try:
+        with (draft / DRAFT if draft.is_dir() else draft).open("ab") as file:
+            file.write(os.urandom(PROBE_BYTES))
+    except OSError as error:
+        return error
+    return None

@@ -2,7 +2,9 @@
 
 import signal
 import sys
+from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -10,12 +12,16 @@ from typing import Any
 import psutil
 
 from voicemill.corpus.records import Corpus
+from voicemill.errors import VoicemillError
+from voicemill.files import remove
 from voicemill.remote.backend import choose_backend
 from voicemill.slurm.node import submitted_settings
 from voicemill.slurm.submitted import refuse_while_jobs_are_left
 from voicemill.workflow.console import plain_errors
+from voicemill.workflow.estimate import check_room
+from voicemill.workflow.mishaps import explain_mishaps
 from voicemill.workflow.project import Project, project_settings
-from voicemill.workflow.results_folder import prepare_results
+from voicemill.workflow.results_folder import drafts_in, prepare_results
 
 
 def open_project(workflow: Any) -> Project:
@@ -31,6 +37,7 @@ def open_project(workflow: Any) -> Project:
             for lock in Path(".snakemake", "locks").glob("*.lock"):
                 lock.unlink()
 
+    explain_mishaps()
     with plain_errors():
         given = workflow.config_settings
         settings = submitted_settings() or project_settings(given.configfiles, given.config)
@@ -38,6 +45,23 @@ def open_project(workflow: Any) -> Project:
     for line in project.inventory.remarks():
         print(line, file=sys.stderr)
     return project
+
+
+def disk_check(project: Project, workflow: Any) -> Callable[[Any], list[Path]]:
+    """An input function for the targets, since Snakemake has no hook that a dry run calls too."""
+
+    @cache
+    def check() -> None:
+        with plain_errors():
+            if line := check_room(project):
+                print(line, file=sys.stderr)
+
+    def no_files(wildcards: Any) -> list[Path]:
+        if workflow.is_main_process:
+            check()
+        return []
+
+    return no_files
 
 
 def start() -> None:
@@ -51,6 +75,14 @@ def start() -> None:
         raise KeyboardInterrupt
 
     signal.signal(signal.SIGTERM, stop)
+
+
+def fail(project: Project) -> None:
+    """The other jobs have ended by now, but those on a cluster may not have."""
+    with suppress(VoicemillError):
+        refuse_while_jobs_are_left(project.results)
+        for draft in drafts_in(project.results):
+            remove(draft)
 
 
 def finish(project: Project, workflow: Any) -> None:

@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Iterable
 from pathlib import Path
 
+from voicemill.drafts import DRAFT
 from voicemill.errors import VoicemillError
 from voicemill.files import digest, read_json, remove, write_text
 from voicemill.locks import claim
@@ -14,6 +15,7 @@ from voicemill.training.speaker_ids import RECORD, restore_ids
 
 MARKER = "voicemill.txt"
 WRITTEN = ("work", "corpus", "espnet", "training", "voice", "evaluation", "vast", "logs", "report.html")
+EXPORTS = ("vits2/", "ljspeech/", "huggingface/")
 
 
 def check_results(results: Path, recordings: Iterable[Path]) -> None:
@@ -45,11 +47,23 @@ def check_apart(results: Path, names: Iterable[str], recordings: Iterable[Path])
             )
 
 
-def prepare_results(results: Path) -> None:
-    """Before a run: lock and mark the folder, and make stale what Snakemake cannot see to be so."""
+def lock_results(results: Path) -> None:
     claim(Path(".snakemake", "voicemill"), "this folder")
     claim(results, results)
+
+
+def drafts_in(results: Path) -> list[Path]:
+    """What killed jobs left. Not training's, which can still be saving after its run has died."""
+    places = ("", "work/**/", "corpus/", "corpus/wavs/", "espnet/**/", "voice/", "evaluation/", *EXPORTS)
+    return [draft for place in places for draft in results.glob(f"{place}{DRAFT}.*")]
+
+
+def prepare_results(results: Path) -> None:
+    """Before a run: lock and mark the folder, and make stale what Snakemake cannot see to be so."""
+    lock_results(results)
     _tie_to_snakemake(results)
+    for draft in drafts_in(results):
+        remove(draft)
     work = results / "work"
     for dump in work.glob("speakers/*/dump.json"):
         folder = results / "corpus" / "wavs" / dump.parent.name

@@ -15,6 +15,7 @@ from typing import Any
 from voicemill.errors import EXPLAINED, VoicemillError
 from voicemill.lifetime import end_with_parent
 from voicemill.progress import console
+from voicemill.workflow.room import NO_ROOM, no_room
 
 # Every rule's action. Snakemake compares this template, not the command that it becomes, so moving or
 # reinstalling the code, or moving the recordings, makes nothing stale. A `script:` rule would rerun
@@ -53,17 +54,20 @@ def _log_to(log: Path) -> None:
 def main() -> None:
     start, arguments = time.perf_counter(), _arguments()
     script, log = arguments.pop("script"), arguments.pop("log")
-    _log_to(log)
     end_with_parent(os.getppid())
     try:
+        _log_to(log)
         # Most jobs are short, and imports leave no garbage worth the collector's passes.
         gc.disable()
+        from voicemill.workflow import freed
         from voicemill.workflow.job import Job
 
-        run = runpy.run_path(script)["main"]
+        run, job = runpy.run_path(script)["main"], Job(**arguments)
         gc.freeze()
         gc.enable()
-        run(Job(**arguments))
+        freed.restore(job.input, job.recordings, job.results)
+        run(job)
+        freed.note_origin(script, job)
         used = sum(
             resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
         )
@@ -78,7 +82,10 @@ def main() -> None:
         sys.exit(error.status)
     except Exception as error:
         logging.exception("the job failed")
-        console.error("\nError: %s: %s\nThe details are in %s\n", type(error).__name__, error, log)
+        if isinstance(error, OSError) and error.errno in NO_ROOM:
+            console.error("\nError: %s\n", no_room(error.filename or arguments["output"][0], error.errno))
+        else:
+            console.error("\nError: %s: %s\nThe details are in %s\n", type(error).__name__, error, log)
     sys.exit(EXPLAINED)
 
 
