@@ -276,3 +276,12 @@ def test_the_limit_goes_by_the_sound_and_not_by_the_header(tmp_path, speech, mon
     monkeypatch.setattr(decode, "MAX_SECONDS", 8)
     with pytest.raises(containers.UnusableAudio, match="too long"):
         next(iter(decode.Decoder(path, RATE)))  # a block is 6 s long
+
+
+def test_a_wav_file_that_outgrew_its_header_is_read_to_its_end(tmp_path, speech):
+    sf.write(tmp_path / "x.wav", speech, RATE)
+    data = (tmp_path / "x.wav").read_bytes()
+    sf.write(tmp_path / "x.wav", speech[:RATE], RATE)
+    (tmp_path / "x.wav").write_bytes((tmp_path / "x.wav").read_bytes()[:44] + data[44:])
+    (tmp_path / "tagged.wav").write_bytes(data + b"ID3\4\0\0\0\4\0\0" + bytes(65536))
+    assert [recording.length for recording in clean(tmp_path).batches["b"].recordings] == [len(speech)] * 2

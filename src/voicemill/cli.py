@@ -7,11 +7,12 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from voicemill.drafts import NO_ROOM
 from voicemill.errors import VoicemillError
 from voicemill.paths import DEFAULT_CONFIG
 from voicemill.speech.arguments import say_arguments, serve_arguments
 from voicemill.workflow.launch import become_snakemake
-from voicemill.workflow.room import NO_ROOM, no_room, require_some_room
+from voicemill.workflow.room import no_room, require_some_room
 
 
 def _parser() -> argparse.ArgumentParser:

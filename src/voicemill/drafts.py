@@ -1,5 +1,6 @@
 """Writing a file whole or not at all. It stands apart from files.py, so that speaking needs no pydantic."""
 
+import errno
 import os
 import shutil
 from collections.abc import Iterator
@@ -9,6 +10,7 @@ from pathlib import Path
 from voicemill.errors import VoicemillError
 
 DRAFT = ".partial"
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 PROBE_BYTES = 1 << 20
 
 
@@ -41,10 +43,10 @@ def whole(path: Path, writer: str = "") -> Iterator[Path]:
         raise
     except Exception as error:
         cause = error if isinstance(error, OSError) and error.errno else _refusal(draft)
-        if cause is None:
+        if cause is None or cause.errno not in NO_ROOM:
             raise
-        cause.filename = cause.filename or str(path)
-        raise cause from None
+        # The first error names the draft, the source of a copy, or nothing.
+        raise OSError(cause.errno, cause.strerror, str(path)) from error
     finally:
         remove(draft)
 

@@ -7,9 +7,12 @@ from pathlib import Path
 import av
 from av.container import InputContainer
 
+from voicemill.audio.packets import TAGS
+
 MAX_HOURS = 24
 MAX_SECONDS = MAX_HOURS * 3600
 TOO_LONG = f"too long: over {MAX_HOURS} hours; split it"
+SPARE_BYTES = 1 << 14  # less than this after the end of a WAV file is padding
 
 
 class UnusableAudio(Exception):
@@ -22,7 +25,7 @@ def opened(path: Path) -> Iterator[InputContainer]:
         if path.stat().st_size == 0:
             raise UnusableAudio("empty file")
         # The whitelist keeps a playlist from sending FFmpeg to the network.
-        options = {"protocol_whitelist": "file"}
+        options = {"protocol_whitelist": "file"} | ({"ignore_length": "1"} if _outgrew_header(path) else {})
         with av.open(path.absolute(), options=options) as container:
             if not container.streams.audio:
                 raise UnusableAudio("no audio stream")
@@ -31,6 +34,17 @@ def opened(path: Path) -> Iterator[InputContainer]:
         raise UnusableAudio(f"not audio: {error.strerror}") from None
     except OSError as error:
         raise UnusableAudio(f"unreadable: {error.strerror}") from None
+
+
+def _outgrew_header(path: Path) -> bool:
+    """A WAV file's stated size wraps at 4 GB, and lags if the recorder died. FFmpeg would stop there."""
+    with path.open("rb") as file:
+        head = file.read(12)
+        if head[:4] + head[8:] != b"RIFFWAVE":
+            return False
+        file.seek(8 + int.from_bytes(head[4:8], "little"))
+        rest = file.read(SPARE_BYTES)
+    return len(rest) == SPARE_BYTES and not rest.startswith(TAGS)
 
 
 def stated_seconds(container: InputContainer) -> float:

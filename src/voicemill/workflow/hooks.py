@@ -36,6 +36,10 @@ def open_project(workflow: Any) -> Project:
             # Snakemake's lock outlives a killed run. Ours does not, so with it held, that one is stale.
             for lock in Path(".snakemake", "locks").glob("*.lock"):
                 lock.unlink()
+            # A full disk leaves empty records, of jobs that run again anyway. Each would bring a warning.
+            for record in Path(".snakemake", "metadata").glob("*"):
+                if record.is_file() and not record.stat().st_size:
+                    record.unlink()
 
     explain_mishaps()
     with plain_errors():

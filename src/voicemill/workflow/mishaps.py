@@ -4,7 +4,8 @@ import logging
 import os
 import re
 
-from voicemill.workflow.room import NO_ROOM, no_room
+from voicemill.drafts import NO_ROOM
+from voicemill.workflow.room import no_room
 
 KILLED = re.compile(r"runner .*?(\w+)\.py.* died with <Signals\.(SIGKILL|SIGSEGV|SIGBUS|SIGABRT)", re.DOTALL)
 

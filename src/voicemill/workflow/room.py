@@ -6,9 +6,9 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from voicemill.drafts import NO_ROOM
 from voicemill.errors import VoicemillError
 
-NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 LEAST_BYTES = 50_000  # for Snakemake's own records
 ADVICE = "Make room (`voicemill tidy` frees intermediates). The same command then carries on."
 

@@ -12,10 +12,11 @@ import time
 from pathlib import Path
 from typing import Any
 
+from voicemill.drafts import NO_ROOM
 from voicemill.errors import EXPLAINED, VoicemillError
 from voicemill.lifetime import end_with_parent
 from voicemill.progress import console
-from voicemill.workflow.room import NO_ROOM, no_room
+from voicemill.workflow.room import no_room
 
 # Every rule's action. Snakemake compares this template, not the command that it becomes, so moving or
 # reinstalling the code, or moving the recordings, makes nothing stale. A `script:` rule would rerun
