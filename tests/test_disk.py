@@ -16,6 +16,7 @@ from helpers import BIN, ONE_CORE, RATE, Project, jobs_run, wait_for, write_spea
 from voicemill.audio import containers
 from voicemill.config_files import load_settings
 from voicemill.errors import VoicemillError
+from voicemill.files import write_text
 from voicemill.workflow import estimate, freed
 from voicemill.workflow import project as projects
 from voicemill.workflow.mishaps import explanation
@@ -73,6 +74,7 @@ def test_many_files_are_estimated_from_a_few(tmp_path, monkeypatch):
 def test_only_a_real_run_that_plainly_cannot_fit_is_refused(tmp_path, monkeypatch):
     file = tmp_path / "recordings" / "ann" / "a.flac"
     file.parent.mkdir(parents=True)
+    write_text(tmp_path / "results" / "voicemill.txt", "")
     sf.write(file, np.zeros(600 * 8000), 8000)
     monkeypatch.setattr(estimate, "free_bytes", lambda path: 5e6)
     with pytest.raises(VoicemillError, match=r"(?s)cannot hold this run.*10\.0 minutes.*5\.0 MB is free"):
