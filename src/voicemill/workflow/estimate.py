@@ -33,7 +33,7 @@ def check_room(project: Project) -> str | None:
         stored = project.work / "recordings" / folder
         for batch, sources in batches.items():
             if not (stored / batch / "audio.json").exists():
-                new[folder] += [settings.recordings / source.path for source in sources]
+                new[folder] += [project.inventory.root / source.path for source in sources]
     if not new:
         return None
     need, free = estimate(new, settings, counting=False), free_bytes(project.results)

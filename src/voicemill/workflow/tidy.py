@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from voicemill.config import Settings
+from voicemill.corpus.inventory import Inventory
 from voicemill.errors import VoicemillError, count
 from voicemill.files import remove
 from voicemill.slurm.submitted import refuse_while_jobs_are_left
@@ -44,11 +45,10 @@ def tidy(results: Path, dry_run: bool) -> str:
 
 def untidy(settings: Settings) -> str:
     _take(settings.results)
-    if not settings.recordings.is_dir():
-        raise VoicemillError(f"There is no recordings folder at {settings.recordings.absolute()}.")
+    root = Inventory(settings.recordings, settings.mixed).root
     files = freed.freeable(settings.results / "work")
     sounds = [file for file in files if file.name == freed.SOUND and freed.is_freed(file)]
-    freed.restore(sounds, settings.recordings, settings.results)
+    freed.restore(sounds, root, settings.results)
     return f"Brought back {count(len(sounds), 'file')} of cleaned recordings, {size(_bytes(sounds))}."
 
 
