@@ -52,6 +52,7 @@ include: "rules/report.smk"
 # The targets name every file on the way. Snakemake removes a stale output when its job starts, and
 # if that job then fails, it would take the older files after it to be up to date.
 CORPUS = [
+    hooks.disk_check(project, workflow),
     project.intermediates,
     *FOUND,
     rounds.of_everyone("ranking.json", "pitch.json"),
@@ -103,6 +104,10 @@ place_rules(workflow, settings)
 onstart:
     deployment.require_packages(workflow)
     hooks.start()
+
+
+onerror:
+    hooks.fail(project)
 
 
 onsuccess:

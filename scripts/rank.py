@@ -1,6 +1,7 @@
 from voicemill.config import Quota
 from voicemill.corpus.cleaned_audio import CleanedAudio
 from voicemill.corpus.corrections import Correction, check_times, without_skipped
+from voicemill.corpus.duplicates import without_copies
 from voicemill.corpus.people.records import Part, Voices
 from voicemill.corpus.people.shares import share_of, voiceprints_of
 from voicemill.corpus.rank import rank
@@ -21,4 +22,4 @@ def main(job: Job) -> None:
         batches.append(without_skipped(share_of(batch, parts) if path.parent in mixed else batch, skips))
     found = voiceprints_of((voice for voices in mixed.values() for voice in voices), parts)
     listener = listener_of(job, audio)
-    rank(batches, listener, Quota(**job.params["quota"]), found).save(job.output[0])
+    rank([without_copies(batches, audio)], listener, Quota(**job.params["quota"]), found).save(job.output[0])

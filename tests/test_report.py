@@ -173,10 +173,11 @@ def test_a_stretch_plays_from_its_start_to_its_end(site, page):
     start, end = page.wait_for_function("() => window.heard").json_value()
     assert 311 <= start < 312 <= end < 320
 
-    site.batch.with_suffix(".flac").unlink()
+    site.batch.with_suffix(".flac").write_bytes(b"")  # as tidying leaves it
     page.reload()
     music.click()
     page.wait_for_selector("#notice:has-text('Cannot play work/b/audio.flac')")
+    assert "voicemill tidy --undo" in page.inner_text("#notice")
 
 
 def test_the_keyboard_reaches_every_clip(site, page):

@@ -43,7 +43,7 @@ def test_music_is_not_speech(tmp_path, john):
     assert {clip.recording for clip in found.clips} == {"show.wav"}
     assert found.clips[0].start > 5
     rows = [(row.recording, row.start, row.reason) for row in found.rejected]
-    assert ("tune.wav", None, "no speech") in rows
+    assert ("tune.wav", None, "music only: no speech") in rows
     assert ("show.wav", 0, "no speech") in rows
 
 

@@ -3,9 +3,11 @@
 import logging
 from bisect import bisect
 from collections.abc import Container, Iterator, Mapping, Sequence
+from functools import partial
 
 from voicemill.audio.activity import BLOCK_SECONDS, Activity, detect_activity
 from voicemill.audio.levels import ANALYSIS_RATE, Samples
+from voicemill.audio.music import is_music
 from voicemill.audio.quality import measure_quality
 from voicemill.config import SegmentSettings
 from voicemill.corpus.cleaned_audio import CleanedAudio
@@ -69,7 +71,9 @@ def measure(
     name, duration = recording.name, recording.length / audio.rate(batch)
     too_short = f"too short: speech of under {settings.min_seconds:g} s between pauses"
     if not cuts:
-        yield Rejection(recording=name, reason=too_short if scraps else "no speech")
+        read = partial(audio.stretch, batch, name, rate=ANALYSIS_RATE)
+        no_speech = "music only: no speech" if not scraps and is_music(read, duration) else "no speech"
+        yield Rejection(recording=name, reason=too_short if scraps else no_speech)
         return
 
     def left_out(start: float, end: float, reason: str, voice: str | None = None) -> Rejection:

@@ -26,6 +26,8 @@ WINDOW_SECONDS = 28.5
 GAP_SECONDS = 0.3  # of silence between clips, so that each word clearly belongs to one
 MAX_TOKENS = 224
 BATCH_WINDOWS = 8
+# Each window of a batch takes its own memory. These keep a job under 1 GB, up to Whisper small.
+CPU_WINDOWS, CPU_WINDOWS_OF_LARGER, LARGER_BYTES = 4, 2, 150e6
 MAX_POSITIONS = 448  # of the decoder
 # Whisper leaves out fillers and false starts, unless the text before has some.
 VERBATIM = "Um, so I was, uh, I was th- thinking about, er, nineteen eighty four, and, and, well, here it is."
@@ -71,6 +73,8 @@ class Whisper:
         device = "cuda" if _gpu_is_usable() else "cpu"
         log.info("Whisper runs on %s", device)
         self._model = WhisperModel(str(model), device, compute_type="auto", cpu_threads=threads)
+        on_cpu = CPU_WINDOWS_OF_LARGER if (model / "model.bin").stat().st_size > LARGER_BYTES else CPU_WINDOWS
+        self._batch = on_cpu if device == "cpu" else BATCH_WINDOWS
         self._tokenizer = Tokenizer(
             self._model.hf_tokenizer, self._model.model.is_multilingual, "transcribe", "en"
         )
@@ -99,7 +103,7 @@ class Whisper:
 
     def windows(self, clips: Sequence[Samples], verbatim: bool = False) -> Iterator[Window]:
         gap = np.zeros(round(GAP_SECONDS * ANALYSIS_RATE), np.float32)
-        for windows in batched(pack([len(clip) / ANALYSIS_RATE for clip in clips]), BATCH_WINDOWS):
+        for windows in batched(pack([len(clip) / ANALYSIS_RATE for clip in clips]), self._batch):
             sounds = [
                 np.concatenate([part for i in window for part in (clips[i], gap)]) for window in windows
             ]

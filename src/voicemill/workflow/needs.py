@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from voicemill.corpus.inventory import Source
+from voicemill.workflow.freed import full_size
 from voicemill.workflow.project import Project
 from voicemill.workflow.speakers import MIXED_FOLDER
 
@@ -79,7 +80,7 @@ class Needs:
     def megabytes(self, rule: str, need: Need, wildcards: Any) -> int:
         mb = need.mb + need.mb_per_hour * self._hours(need, wildcards)
         if need.with_whisper:
-            mb += WHISPER_MB_PER_MB * _size(self._project.whisper(wildcards) / "model.bin") / 1e6
+            mb += WHISPER_MB_PER_MB * full_size(self._project.whisper(wildcards) / "model.bin") / 1e6
         if rule == "train":
             mb *= max(1, self._settings.slurm.gpus)  # a process for each
             mb *= ESPNET_FACTOR if self._settings.train.recipe == "espnet" else 1

@@ -42,6 +42,10 @@ audio.addEventListener("timeupdate", follow); // a hidden tab gets no frames
 audio.addEventListener("ended", stop);
 audio.addEventListener("error", () => {
   stop();
-  notify("Cannot play ", h("code", {}, audio.getAttribute("src")), ". The page plays the files around it, so it " +
-    "must stay in the results folder. If it is there, build it again: ", h("code", {}, "voicemill run report"));
+  const address = audio.getAttribute("src");
+  const tidied = [". If you ran ", h("code", {}, "voicemill tidy"), ", only the kept clips play, until you run ",
+    h("code", {}, "voicemill tidy --undo")];
+  notify("Cannot play ", h("code", {}, address), ...(address.startsWith("work/") ? tidied : []),
+    ". The page plays the files around it, so it must stay in the results folder. If it is there, build it again: ",
+    h("code", {}, "voicemill run report"));
 });
