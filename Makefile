@@ -45,6 +45,7 @@ config-docs: $(INSTALLED)
 
 # Needs Graphviz.
 dag: $(INSTALLED)
-	project=$$(mktemp -d) && mkdir -p $$project/recordings/a && touch $$project/recordings/a/a.wav && \
+	project=$$(mktemp -d) && mkdir -p $$project/recordings/a && \
+		touch $$project/recordings/a/a.wav $$project/recordings/episode.wav && \
 		$(BIN)/snakemake --directory $$project --rulegraph > $$project/dag.dot && \
 		grep -v -e '-> 0$$' -e '^[[:space:]]*0\[' $$project/dag.dot | tred | dot -Tsvg > docs/dag.svg

@@ -13,7 +13,7 @@ from voicemill.workflow.needs import Needs
 from voicemill.workflow.project import as_json
 from voicemill.workflow.rounds import Rounds
 from voicemill.workflow.runner import COMMAND
-from voicemill.workflow.speakers import MIXED_FOLDER
+from voicemill.workflow.speakers import MIXED_FOLDER, UNKNOWN
 
 min_version("9.27")
 

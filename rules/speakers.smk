@@ -3,8 +3,8 @@ SPEAKER = WORK / "speakers/{speaker}"
 
 
 def overlap_model(wildcards):
-    is_needed = settings.diarize.overlap_model and project.speakers.found(wildcards.speaker).parts
-    return rules.fetch_overlap.output if is_needed else []
+    is_in_talk = wildcards.speaker == UNKNOWN or project.speakers.found(wildcards.speaker).parts
+    return rules.fetch_overlap.output if is_in_talk and settings.diarize.overlap_model else []
 
 
 rule rank:

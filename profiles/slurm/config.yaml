@@ -12,4 +12,4 @@ resources: {cpus: 8}
 set-resource-scopes: {cpus: local}
 
 # With slurm.send: all, one Slurm job takes this many recordings or speakers.
-group-components: {recordings: 32, speakers: 16, transcripts: 8}
+group-components: {recordings: 32, speakers: 16, voiceprints: 16, transcripts: 8}

@@ -7,10 +7,8 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from voicemill.corpus.people.records import Sound
-from voicemill.errors import VoicemillError, check_format
-from voicemill.files import Manifest, read_json
+from voicemill.stored import Stored
 
-FORMAT = 1
 RECORD = "found_speakers.json"
 
 
@@ -22,8 +20,12 @@ class Hearing(BaseModel):
     first: bool  # among those that the speaker was first found in
 
 
-class Register(Manifest):
-    format: int = FORMAT
+class Register(Stored):
+    IF_DAMAGED = (
+        "Restore it from a backup, or remove it: the found speakers then get new numbers, and keep the "
+        "names that your corrections give them."
+    )
+
     people: dict[str, list[Hearing]] = {}
 
     def new_name(self, taken: Collection[str]) -> str:
@@ -33,14 +35,4 @@ class Register(Manifest):
 
 def load_register(results: Path) -> Register:
     path = results / RECORD
-    if not path.exists():
-        return Register()
-    try:
-        stored = read_json(path)
-        check_format(stored["format"], FORMAT, path)
-        return Register(**stored)
-    except (ValueError, KeyError, TypeError):
-        raise VoicemillError(
-            f"The record of found speakers, {path}, is damaged. Restore it from a backup, or remove it: "
-            "they then get new numbers, and keep the names that your corrections give them."
-        ) from None
+    return Register.load(path) if path.exists() else Register()
