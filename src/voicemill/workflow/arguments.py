@@ -49,7 +49,8 @@ def redo_arguments(speaker: str, arguments: Sequence[str]) -> list[str]:
         project.require(speaker, "The command")
         target = [] if given.targets else ["voice" if (project.results / "voice").exists() else "corpus"]
         # Snakemake would skip the speaker's later jobs if the segments came out the same.
-        later = sorted(project.work.glob(f"speakers/{slug(speaker)}/[a-z]*.json"))
+        own = (project.work / stage / slug(speaker) for stage in ("speakers", "corrected"))
+        later = sorted(path for folder in own for path in folder.glob("[a-z]*.json"))
         forced = project.batch_files(slug(speaker), "clips.json")
         if project.inventory.mixed and not given.dryrun:
             for path in later:  # if forced, they would not wait for the speakers to be found
