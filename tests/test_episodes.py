@@ -136,5 +136,7 @@ def test_episodes_from_the_first_run_to_names_and_given_turns(tmp_path, john, li
         "John": "listed in select.exclude",
         "Kim": "excluded by your corrections",
     }
-    project.configure(select={"include": [her]})
+    (number,) = project.json("work/people.json")["speakers"]["007"]["found_as"]
+    assert "is now called '007'" in project.voicemill("redo", number, "-n", ok=False)
+    project.configure(select={"include": ["voice09"]})
     assert "the numbers are given anew" in project.run("corpus", ok=False)

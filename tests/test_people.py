@@ -7,8 +7,8 @@ from voicemill import VoicemillError
 from voicemill.audio.voiceprint import unit
 from voicemill.corpus.corrections import Correction
 from voicemill.corpus.people.naming import find_people
-from voicemill.corpus.people.records import Sound, Voice
-from voicemill.corpus.people.register import RECORD, Register, load_register
+from voicemill.corpus.people.records import Sound, Voice, Voices
+from voicemill.corpus.people.register import RECORD, Register, load_register, restore_register
 from voicemill.corpus.people.rttm import Turn, label_by_turns, name_in, read_rttm, rttm_text
 
 
@@ -73,6 +73,16 @@ def test_episodes_come_and_go_in_any_order_and_nobody_is_renamed(seed):
             (talker,) = {part[0] for part in parts.split()}
             assert names.setdefault(talker, name) == name
     assert len(set(names.values())) == len(names)
+
+
+def test_a_lost_record_is_restored_from_the_last_run(tmp_path):
+    register, voices = Register(), show("1", "ab") + show("2", "cb")
+    who(show("2", "cb"), register)  # so that the numbers are not those of a first run
+    find_people(voices, {}, [], register, ()).save(tmp_path / "people.json")
+    Voices(voices=voices).save(tmp_path / "batch" / "voices.json")
+    restore_register(tmp_path, tmp_path / "people.json", tmp_path)
+    later = [*voices, *show("3", "ca")]
+    assert who(later, load_register(tmp_path)) == who(later, register) != who(later)
 
 
 def test_a_recording_analysed_again_keeps_its_names():

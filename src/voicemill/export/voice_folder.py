@@ -38,7 +38,8 @@ def write_voice(
     ids = load_ids(results)
     selected = {verdict.speaker for verdict in verdicts if verdict.selected}
     speakers = {name: number for name, number in ids.items() if name in selected}
-    reasons = dict.fromkeys(ids, "their recordings were removed") | {v.speaker: v.reason for v in verdicts}
+    reasons = dict.fromkeys(ids, "their recordings were removed, or they have another name now")
+    reasons |= {verdict.speaker: verdict.reason for verdict in verdicts}
     config = {
         "audio": {"sample_rate": model.sample_rate},
         "hop_length": model.layout.hop,

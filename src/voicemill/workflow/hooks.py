@@ -21,7 +21,7 @@ from voicemill.workflow.console import plain_errors
 from voicemill.workflow.estimate import check_room
 from voicemill.workflow.mishaps import explain_mishaps
 from voicemill.workflow.project import Project, project_settings
-from voicemill.workflow.results_folder import drafts_in, prepare_results
+from voicemill.workflow.results_folder import drafts_in, prepare_results, why_rebuilt
 
 
 def open_project(workflow: Any) -> Project:
@@ -56,6 +56,8 @@ def disk_check(project: Project, workflow: Any) -> Callable[[Any], list[Path]]:
 
     @cache
     def check() -> None:
+        if project.is_preview() and (reason := why_rebuilt(project.results)):
+            print(f"In a real run, whatever this one shows: {reason}", file=sys.stderr)
         with plain_errors():
             if line := check_room(project):
                 print(line, file=sys.stderr)
@@ -96,5 +98,5 @@ def finish(project: Project, workflow: Any) -> None:
 
         corpus = Corpus.load(project.corpus_file)
         project.prune(verdict.speaker for verdict in corpus.verdicts if verdict.selected)
-        summary = summarize(project, corpus, "evaluate" in rules, "report_corpus" in rules)
+        summary = summarize(project, corpus, rules)
         print(f"\n{summary}\n", file=sys.stderr)

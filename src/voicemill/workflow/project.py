@@ -23,7 +23,7 @@ from voicemill.training.recipe import load_recipe
 from voicemill.training.records import CONFIG
 from voicemill.workflow.corrections import Corrections
 from voicemill.workflow.results_folder import check_results
-from voicemill.workflow.speakers import MIXED_FOLDER, Speakers
+from voicemill.workflow.speakers import MIXED_FOLDER, TABLE, Speakers
 
 SAMPLE_BYTES = 1 << 20
 NUMBERS_ARE_LOST = (
@@ -57,7 +57,7 @@ class Project:
         self.corpus_file = self.work / "corpus.json"
         self.inventory = Inventory(settings.recordings, settings.mixed)
         check_results(results, self.inventory.places)
-        self.speakers = Speakers(self.inventory, self.work / "people.json")
+        self.speakers = Speakers(self.inventory, self.work / TABLE)
         self.corrections = Corrections(settings, self.inventory, self.speakers)
         self.recipe = load_recipe(settings.train, settings.sample_rate)
         self.base = base_of(settings.train, results)
@@ -72,7 +72,7 @@ class Project:
         settings = self.settings
         for key, names in settings.named.items():
             for name in names:
-                self.require(name, f"{key} in the config")
+                self.require(name, f"{key} in the config", NUMBERS_ARE_LOST)
         for name, own in settings.speakers.items():
             if name not in self.inventory.speakers and (own.clean, own.segment) != (
                 settings.clean,
@@ -82,9 +82,11 @@ class Project:
                     f"speakers: {name} shares recordings with others, so only `transcribe` can differ."
                 )
 
-    def require(self, speaker: str, source: str) -> None:
+    def require(self, speaker: str, source: str, about_numbers: str = "") -> None:
         if speaker not in self.names.values():
-            advice = NUMBERS_ARE_LOST if re.fullmatch(r"voice\d+", speaker) and self.inventory.mixed else ""
+            if now := self.speakers.renamed.get(speaker):
+                raise VoicemillError(f"{source} names {speaker!r}, who is now called {now!r}. Use that name.")
+            advice = about_numbers if re.fullmatch(r"voice\d+", speaker) and self.inventory.mixed else ""
             found = " and was not found there" if self.inventory.mixed else ""
             raise VoicemillError(
                 f"{source} names {speaker!r}, who has no folder or row in {self.settings.recordings}{found}. "

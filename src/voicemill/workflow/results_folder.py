@@ -6,12 +6,14 @@ import uuid
 from collections.abc import Iterable
 from pathlib import Path
 
+from voicemill.corpus.people.register import restore_register
 from voicemill.drafts import DRAFT
 from voicemill.errors import VoicemillError
 from voicemill.files import digest, read_json, remove, write_text
 from voicemill.locks import claim
 from voicemill.training.layout import TOKEN_LIST
 from voicemill.training.speaker_ids import RECORD, restore_ids
+from voicemill.workflow.speakers import MIXED_FOLDER, TABLE
 
 MARKER = "voicemill.txt"
 WRITTEN = ("work", "corpus", "espnet", "training", "voice", "evaluation", "vast", "logs", "report.html")
@@ -61,10 +63,11 @@ def drafts_in(results: Path) -> list[Path]:
 def prepare_results(results: Path) -> None:
     """Before a run: lock and mark the folder, and make stale what Snakemake cannot see to be so."""
     lock_results(results)
+    work = results / "work"
+    restore_register(results, work / TABLE, work / "recordings" / MIXED_FOLDER)
     _tie_to_snakemake(results)
     for draft in drafts_in(results):
         remove(draft)
-    work = results / "work"
     for dump in work.glob("speakers/*/dump.json"):
         folder = results / "corpus" / "wavs" / dump.parent.name
         there = set(os.listdir(folder)) if folder.is_dir() else set()  # noqa: PTH208 (no Path for each clip)
@@ -75,20 +78,38 @@ def prepare_results(results: Path) -> None:
         remove(results / "espnet" / TOKEN_LIST)
 
 
-def _tie_to_snakemake(results: Path) -> None:
+def _markers(results: Path) -> tuple[Path, Path]:
     """Snakemake keeps each output's settings by path, in .snakemake/. Without them it sees no change.
 
     So the marker has a twin there. If they differ, the results were moved or built from another folder.
     """
-    marker, twin = results / MARKER, Path(".snakemake", "voicemill", digest(str(results)))
-    if marker.exists() and twin.exists() and marker.read_bytes() == twin.read_bytes():
-        return
-    if (results / "work").exists():
-        print(
-            f"{results} was built elsewhere or .snakemake/ is gone, so the corpus is rebuilt.",
-            file=sys.stderr,
+    return results / MARKER, Path(".snakemake", "voicemill", digest(str(results)))
+
+
+def _is_tied(results: Path) -> bool:
+    marker, twin = _markers(results)
+    return marker.exists() and twin.exists() and marker.read_bytes() == twin.read_bytes()
+
+
+def why_rebuilt(results: Path) -> str | None:
+    """What the user should know if the next run cannot use the last one's work."""
+    marker, twin = _markers(results)
+    if not _is_tied(results) and (results / "work").exists():
+        return f"{results} was built elsewhere or .snakemake/ is gone, so the corpus is rebuilt."
+    if twin.exists() and not marker.exists():
+        return (
+            f"The last run's results folder, {results}, is gone, so all is built anew, with new speaker ids. "
+            "If you moved it, stop here, and set `results` in the config to its new place."
         )
-        remove(results / "work")
+    return None
+
+
+def _tie_to_snakemake(results: Path) -> None:
+    if _is_tied(results):
+        return
+    if reason := why_rebuilt(results):
+        print(reason, file=sys.stderr)
+    remove(results / "work")
     text = f"Voicemill replaces and removes files in: {', '.join(WRITTEN)}.\n{uuid.uuid4()}\n"
-    write_text(marker, text)
-    write_text(twin, text)
+    for marker in _markers(results):
+        write_text(marker, text)

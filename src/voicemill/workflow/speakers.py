@@ -6,6 +6,7 @@ from voicemill.corpus.inventory import Inventory, slug
 from voicemill.corpus.people.records import People, Person
 
 MIXED_FOLDER = "mixed-talk"  # under work/recordings/. No speaker's name gives this slug.
+TABLE = "people.json"  # under work/
 UNKNOWN = "to_be_found"  # stands for the found speakers in a dry run, before there are any
 
 
@@ -42,6 +43,16 @@ class Speakers:
     @property
     def excluded(self) -> list[str]:
         return [name for folder, name in self.names.items() if self.found(folder).excluded]
+
+    @property
+    def renamed(self) -> dict[str, str]:
+        """What is now the name of each found speaker who no longer goes by their number."""
+        return {
+            number: name
+            for folder, name in self.names.items()
+            for number in self.found(folder).found_as
+            if number not in self.names.values()
+        }
 
     def found(self, folder: str) -> Person:
         """What a speaker has in the mixed recordings."""

@@ -2,10 +2,12 @@
 
 import shlex
 from collections import Counter, defaultdict
+from collections.abc import Container
 from pathlib import Path
 from statistics import fmean
 
 from voicemill.corpus.flaws import remark
+from voicemill.corpus.people.nobody import ONE_PERSON
 from voicemill.corpus.records import Corpus
 from voicemill.corpus.transcripts.notes import summary_lines
 from voicemill.errors import count, some
@@ -14,14 +16,20 @@ from voicemill.remote.cap_note import was_cut_short
 from voicemill.training.records import Progress
 from voicemill.training.speaker_ids import load_ids
 from voicemill.workflow.project import Project
+from voicemill.workflow.results_folder import EXPORTS
 
 
-def summarize(project: Project, corpus: Corpus, with_voice: bool, with_report: bool) -> str:
+def summarize(project: Project, corpus: Corpus, rules: Container[str]) -> str:
+    """`rules` are those that the run's targets depend on."""
     lines = _corpus_lines(project, corpus)
-    if with_report:
+    if exports := [project.results / name for name in EXPORTS if name.rstrip("/") in rules]:
+        lines.append(f"Exported: {some(exports)}.")
+    if with_report := "report_corpus" in rules:
         lines.append(f"Report: {(project.results / 'report.html').absolute().as_uri()}")
     voice = project.results / "voice"
-    if not with_voice:
+    if "evaluate" not in rules:
+        if exports:
+            return "\n".join(lines)
         look = "check the clips in it" if with_report else "run the target report, to check the clips"
         return "\n".join([*lines, f"Next: {look}. Then run again without a target, to train the voice."])
     training = Progress.load(voice / "training.json")
@@ -38,7 +46,8 @@ def summarize(project: Project, corpus: Corpus, with_voice: bool, with_report: b
     elif was_cut_short(project.results, training.run, training.steps):
         lines.append("  It reached vast.max_dollars, and may still improve. Raise the cap to go on.")
     elif project.base:
-        lines.append("  It reached train.max_minutes, and may still improve. Raise the limit to go on.")
+        limit = "its share of train.max_minutes" if training.continued_from else "train.max_minutes"
+        lines.append(f"  It reached {limit}, and may still improve. Raise the limit to go on.")
     else:
         lines.append("  From scratch, VITS needs hours on a GPU to speak. Raise train.max_minutes to go on.")
     runs = (run for run in project.results.glob("training/*") if any(run.rglob("*.pth")))
@@ -70,6 +79,8 @@ def _corpus_lines(project: Project, corpus: Corpus) -> list[str]:
     ]
     if project.inventory.mixed:
         lines.append(_found_line(project))
+        if not project.inventory.speakers and len(project.names) == 1:
+            lines.append(f"  {ONE_PERSON}")
     clips = defaultdict(list)
     for utterance in corpus.utterances:
         clips[utterance.speaker].append(utterance.clip)
@@ -79,7 +90,9 @@ def _corpus_lines(project: Project, corpus: Corpus) -> list[str]:
     for verdict in corpus.verdicts:
         if verdict.speaker in project.settings.select.include and not verdict.selected:
             lines.append(f"  {verdict.speaker} is in select.include, but was not selected: {verdict.reason}.")
-    if left := [f"{name} (id {n})" for name, n in load_ids(project.results).items() if name not in selected]:
+    now = {number: f", now called {name}" for number, name in project.speakers.renamed.items()}
+    ids = load_ids(project.results)
+    if left := [f"{name} (id {n}{now.get(name, '')})" for name, n in ids.items() if name not in selected]:
         lines.append(f"Left the selection: {', '.join(left)}.")
     causes = Counter(row.cause for rows in corpus.rejected.values() for row in rows if row.start is None)
     details = (

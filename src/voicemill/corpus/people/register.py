@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from voicemill.corpus.people.records import Sound
+from voicemill.corpus.people.records import People, Sound, Voices
 from voicemill.stored import Stored
 
 RECORD = "found_speakers.json"
@@ -22,8 +22,8 @@ class Hearing(BaseModel):
 
 class Register(Stored):
     IF_DAMAGED = (
-        "Restore it from a backup, or remove it: the found speakers then get new numbers, and keep the "
-        "names that your corrections give them."
+        "Restore it from a backup, or remove it: the numbers are then restored from the last run, if "
+        "work/ is still there. The names that your corrections give hold in any case."
     )
 
     people: dict[str, list[Hearing]] = {}
@@ -36,3 +36,18 @@ class Register(Stored):
 def load_register(results: Path) -> Register:
     path = results / RECORD
     return Register.load(path) if path.exists() else Register()
+
+
+def restore_register(results: Path, table: Path, batches: Path) -> None:
+    """Write a lost record anew from the last run's table of people, so that they keep their numbers."""
+    if (results / RECORD).exists() or not table.exists():
+        return
+    parts = (part for person in People.load(table).speakers.values() for part in person.parts)
+    numbers = {(part.recording, part.label): part.found_as for part in parts}
+    register = Register()
+    for file in sorted(batches.glob("*/voices.json")):
+        for voice in Voices.load(file).voices:
+            if voice.sound and (number := numbers.get((voice.recording, voice.label))):
+                hearing = Hearing(digest=voice.digest, sound=voice.sound, first=True)
+                register.people.setdefault(number, []).append(hearing)
+    register.save(results / RECORD)
