@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from voicemill.config import Settings
 from voicemill.errors import VoicemillError
+from voicemill.workflow.freed import MODEL, is_freed
 from voicemill.workflow.project import Project
 from voicemill.workflow.room import ADVICE, free_bytes, size
 
@@ -39,7 +40,8 @@ def check_room(project: Project) -> str | None:
     need, free = estimate(new, settings, counting=False), free_bytes(project.results)
     if SURE_SHARE * need.corpus > free:
         need = estimate(new, settings, counting=True)  # no refusal on a header's word
-    models = 0 if any(project.work.glob("whisper/*")) else WHISPER_BYTES
+    has_whisper = any(not is_freed(file) for file in project.work.glob(f"whisper/*/{MODEL}"))
+    models = 0 if has_whisper else WHISPER_BYTES
     length = (
         f"{need.seconds / 3600:.1f} hours" if need.seconds >= 3600 else f"{need.seconds / 60:.1f} minutes"
     )
