@@ -51,6 +51,8 @@ def test_an_empty_file_gives_the_defaults(tmp_path):
     [
         ("sampel_rate: 22050", "sampel_rate: unknown key. Did you mean sample_rate?"),
         ("select: {cuont: 3}", "select.cuont: unknown key. Did you mean count?"),
+        ("max_minutes: 3", "max_minutes: unknown key. It belongs under train"),
+        ("select: {max_seconds: 8}", "select.max_seconds: unknown key. It belongs under segment"),
         ("speakers: {ann: {train: {}}}", "speakers.ann.train: unknown key"),
         ("speakers: {ann: {segment: {max_seconds: 99}}}", "speakers.ann.segment.max_seconds: should be"),
         ("sample_rate: 44100", "sample_rate: should be 22050 or 24000, not 44100"),

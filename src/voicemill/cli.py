@@ -11,8 +11,17 @@ from voicemill.drafts import NO_ROOM
 from voicemill.errors import VoicemillError
 from voicemill.paths import DEFAULT_CONFIG
 from voicemill.speech.arguments import say_arguments, serve_arguments
-from voicemill.workflow.launch import become_snakemake
+from voicemill.workflow.launch import TARGETS, become_snakemake
 from voicemill.workflow.room import no_room, require_some_room
+
+RUN_ARGUMENTS = """\
+Any of Snakemake's arguments can follow the target (`snakemake --help` has them all), such as:
+  -n                            only show what would run
+  --cores 4                     use so many cores, not all
+  --configfile other.yaml       lay these settings over ./config.yaml
+  --config 'select={count: 3}'  change a setting for this run
+  --profile vast, or slurm      train on a rented GPU, or on a cluster
+  --verbose                     show all that Snakemake says"""
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -24,12 +33,17 @@ def _parser() -> argparse.ArgumentParser:
     commands.add_parser("init", help="write a commented config.yaml here").set_defaults(action=_init)
 
     commands.add_parser(
-        "run", help="run the workflow here; takes a target such as report or vits2, and Snakemake's arguments"
+        "run",
+        help="run the workflow here; takes a target such as report or vits2, and Snakemake's arguments",
+        usage="voicemill run [TARGET] [ARGUMENT ...]",
+        description="\n".join(["targets:", *(f"  {name:12} {text}" for name, text in TARGETS.items())]),
+        epilog=RUN_ARGUMENTS,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
 
     redo = commands.add_parser("redo", help="rebuild one speaker's segments and what depends on them")
-    redo.add_argument("speaker")
-    redo.add_argument("arguments", nargs=argparse.REMAINDER, help="for Snakemake")
+    redo.add_argument("speaker", help="the name of a speaker's folder, or of a found speaker")
+    redo.add_argument("arguments", nargs=argparse.REMAINDER, help="a target and arguments, as for run")
     redo.set_defaults(action=_redo)
 
     tidy = commands.add_parser(
@@ -65,7 +79,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def main() -> None:
     try:
-        if sys.argv[1:2] == ["run"]:  # Snakemake has its own parser, to which even --help belongs
+        if sys.argv[1:2] == ["run"] and {"-h", "--help"}.isdisjoint(sys.argv):  # Snakemake parses the rest
             _run(sys.argv[2:])
         if sys.argv[1:2] == ["redo"] and re.match(r"-(?!(h|-help|-)$)", "".join(sys.argv[2:3])):
             from voicemill.workflow.arguments import speaker_first
@@ -94,7 +108,10 @@ def _init(args: argparse.Namespace) -> None:
     if config.exists():
         raise VoicemillError(f"{config} is already there, and stays as it is.")
     config.write_bytes(DEFAULT_CONFIG.read_bytes())
-    print(f"Wrote {config}. Put each speaker's files in recordings/<speaker>/, then: voicemill run report")
+    print(
+        f"Wrote {config}. Put each speaker's files in recordings/<speaker>/, and any episodes with several "
+        "people in recordings/ itself. Then: voicemill run report"
+    )
 
 
 def _run(arguments: list[str]) -> None:

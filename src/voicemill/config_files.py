@@ -45,6 +45,15 @@ def load_settings(files: Iterable[Path] = (), overrides: Mapping[str, Any] | Non
         raise VoicemillError(f"Cannot use the settings in {source}:\n{_explain(error, defaults)}") from None
 
 
+def _hint(name: str, siblings: list[str], defaults: Mapping[str, Any]) -> str:
+    """An unknown key is misspelt, or wrongly indented."""
+    if homes := [section for section, own in defaults.items() if isinstance(own, Mapping) and name in own]:
+        return f"It belongs under {' or '.join(homes)}, as in `{homes[0]}: {{{name}: ...}}`."
+    if close := difflib.get_close_matches(name, siblings, 1):
+        return f"Did you mean {close[0]}?"
+    return f"The keys here are {', '.join(siblings)}."
+
+
 def _explain(error: ValidationError, defaults: Mapping[str, Any]) -> str:
     """One line for each key at fault."""
     problems: dict[str, list[str]] = {}
@@ -60,9 +69,7 @@ def _explain(error: ValidationError, defaults: Mapping[str, Any]) -> str:
             siblings = (
                 defaults[path[0]] if len(path) == 2 else SpeakerSettings.model_fields if prefix else defaults
             )
-            close = difflib.get_close_matches(path[-1], list(siblings), 1)
-            hint = f"Did you mean {close[0]}?" if close else f"The keys here are {', '.join(siblings)}."
-            problems[key] = [f"unknown key. {hint}"]
+            problems[key] = [f"unknown key. {_hint(path[-1], list(siblings), defaults)}"]
         elif fault["type"] == "value_error":
             problems[key] = [str(fault["ctx"]["error"])]
         else:

@@ -14,6 +14,7 @@ from voicemill.corpus.layouts.finder import Finder
 from voicemill.corpus.layouts.folder import find_datasets, top_folder
 from voicemill.corpus.layouts.listing import LeftOut, Listing, ReadyClip
 from voicemill.corpus.layouts.manifest import read_manifest
+from voicemill.corpus.layouts.tables import AUDIO_NAME
 from voicemill.corpus.sidecars import TRANSCRIPT, TURNS, is_sidecar, pair
 from voicemill.corpus.walk import files_in, folders_in
 from voicemill.errors import VoicemillError, some
@@ -64,8 +65,14 @@ class Inventory:
             f"and episodes with several people directly in {root}. Or name a manifest or a dataset's folder."
         )
         if not root.is_dir():
-            advice = "Write the path with /, not \\." if "\\" in str(root) else layout
+            advice = f"Run this in your project's folder, or set `recordings` in config.yaml.\n{layout}"
+            advice = "Write the path with /, not \\." if "\\" in str(root) else advice
             raise VoicemillError(f"There is no recordings folder at {root.absolute()}.\n{advice}")
+        if recordings.is_file() and AUDIO_NAME.search(recordings.name):
+            raise VoicemillError(
+                f"recordings: {recordings} is a single recording. Name a folder, with a folder for each "
+                "speaker in it, and any episodes with several people beside those."
+            )
         self.speakers: dict[str, list[str]] = {}
         self.mixed: list[str] = []
         self._shared: set[str] = set()

@@ -37,11 +37,6 @@ def select_speakers(
             if own.losses and (own.seconds < settings.least_seconds or not own.utterances):
                 reasons[own.speaker] += f". Left out: {own.losses}"
 
-    if not stats:
-        raise VoicemillError(
-            "Found nobody who speaks clearly for 15 s or more in the recordings. "
-            "Check that `recordings` is the right folder; results/logs/clean/ says which files are not audio."
-        )
     eligible = [own for own in stats if own.speaker not in reasons]
     if not eligible:
         lines = some((f"  {speaker}: {reason}" for speaker, reason in reasons.items()), 200, "\n")

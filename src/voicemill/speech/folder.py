@@ -22,7 +22,10 @@ def voice_config(folder: Path) -> Iterator[dict[str, Any]]:
     """A key that the block finds missing, or of the wrong kind, is reported as damage to the file."""
     file = folder / CONFIG
     if not file.is_file():
-        raise VoicemillError(f"{folder} is not a voice folder, which would hold {CONFIG}.")
+        raise VoicemillError(
+            f"{folder} is not a voice folder, which would hold {CONFIG}. "
+            "`voicemill run` trains a voice, and writes it to results/voice in the project's folder."
+        )
     try:
         config = json.loads(file.read_bytes())
         check_format(config["voicemill"]["format"], FORMAT, file)

@@ -9,6 +9,14 @@ from typing import NoReturn
 from voicemill.paths import WORKFLOW
 
 BRIEF = "VOICEMILL_BRIEF"  # in the environment: print one line for each job
+TARGETS = {
+    "voice": "the default: the corpus and the report, then training, export and evaluation",
+    "report": "the corpus, and a page on which to hear and correct it",
+    "corpus": "the clips and their tables",
+    "vits2": "the corpus, exported for VITS2",
+    "ljspeech": "the corpus, exported for readers of LJSpeech and for Piper's trainer",
+    "huggingface": "the corpus, exported for datasets.load_dataset",
+}
 
 
 def _profile(name: str) -> str:

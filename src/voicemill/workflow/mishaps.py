@@ -1,13 +1,15 @@
-"""One clear line for what a job cannot report itself: its being killed, or Snakemake's own full disk."""
+"""One clear line for what a job cannot report itself: a kill, a full disk, an unknown target."""
 
 import logging
 import os
 import re
 
 from voicemill.drafts import NO_ROOM
+from voicemill.workflow.launch import TARGETS
 from voicemill.workflow.room import no_room
 
 KILLED = re.compile(r"runner .*?(\w+)\.py.* died with <Signals\.(SIGKILL|SIGSEGV|SIGBUS|SIGABRT)", re.DOTALL)
+NO_RULE = re.compile(r"No rule to produce (.+?) \(if you use")
 
 
 def explanation(text: str) -> str | None:
@@ -18,6 +20,8 @@ def explanation(text: str) -> str | None:
         rule, name = found.groups()
         cause = "was killed, by someone or for lack of memory" if name == "SIGKILL" else f"crashed ({name})"
         return f"A job of the rule {rule} {cause}. The same command carries on."
+    if found := NO_RULE.search(text):
+        return f"There is no target {found[1]!r}. The targets are: {', '.join(TARGETS)}."
     return None
 
 
