@@ -66,7 +66,6 @@ def built(tmp_path_factory, john, linda):
     (recordings / "john" / "empty.mp3").touch()
     (recordings / "john" / "page.mp3").write_text("<html>Not found</html>")
     (recordings / "john" / ".DS_Store").write_text("x")
-    (recordings / "stray.mp3").write_text("x")
     project.first_run = project.run()
     return project
 

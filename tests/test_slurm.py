@@ -69,18 +69,20 @@ def test_all_heavy_jobs_go_in_groups_and_nothing_is_retrained(submitted, cluster
     assert "Nothing to be done" in submitted.run(*PROFILE)
     models, clips = submitted.mtimes("training/*/model.pth"), submitted.table("utterances")
     shutil.rmtree(submitted.results / "work" / "whisper")
+    (submitted.folder / "recordings" / "episode.mp3").write_text("x")  # brings in the rules for episodes
 
     output = submitted.run(*PROFILE, "--forcerun", "clean", "train", "export")
 
     jobs = cluster.jobs()
     assert [job["Comment"] for job in jobs] == [
-        "rule_recordings_clean_segment",
+        "rule_recordings_clean_diarize_segment",
+        "rule_voiceprints_voiceprint",
         "rule_speakers_pitch_rank",
         "rule_transcripts_transcribe",
         "rule_train",
         "rule_voice_evaluate_export",
-    ]
-    assert [job.get("TresPerJob") for job in jobs] == [None, None, None, "gres:gpu:1", None]
+    ], output
+    assert [job.get("TresPerJob") for job in jobs] == [None, None, None, None, "gres:gpu:1", None]
     assert {job["JobState"] for job in jobs} == {"COMPLETED"}
     assert jobs[0]["TimeLimit"] == "00:20:00"  # the partition's
     assert "fetch_whisper" in jobs_run(output) and "Next: voicemill say" in output

@@ -5,7 +5,7 @@ import re
 
 import pytest
 import soundfile as sf
-from helpers import Project, write_speaker
+from helpers import ROOT, Project, write_speaker
 
 STAGES = [
     *("fetch_whisper", "fetch_speaker_encoder", "clean", "segment", "rank", "pitch", "select_speakers"),
@@ -63,12 +63,11 @@ def test_unusable_files_are_listed_and_counted(built):
     assert files == {
         "john/empty.mp3": "empty file",
         "john/page.mp3": "not audio",
-        "stray.mp3": "not audio",
     }
     for line in (
         "Speakers: 2 of 3 selected",
         "Kept: ",
-        "Rejected: 3 files",
+        "Rejected: 2 files",
         "Voice: results/voice",
         "Next: voicemill say",
     ):
@@ -159,7 +158,7 @@ def test_the_next_speaker_replaces_one_who_fails_transcription(tmp_path, john, l
 def test_init_writes_a_config_once(tmp_path):
     project = Project(tmp_path)
     project.voicemill("init")
-    assert "# or 24000" in (tmp_path / "config.yaml").read_text()
+    assert (tmp_path / "config.yaml").read_bytes() == (ROOT / "config" / "config.yaml").read_bytes()
     (tmp_path / "config.yaml").write_text("mine")
     assert "already there" in project.voicemill("init", ok=False)
     assert (tmp_path / "config.yaml").read_text() == "mine"
