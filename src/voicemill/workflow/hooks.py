@@ -21,6 +21,7 @@ from voicemill.workflow.console import plain_errors
 from voicemill.workflow.estimate import check_room
 from voicemill.workflow.mishaps import explain_mishaps
 from voicemill.workflow.project import Project, project_settings
+from voicemill.workflow.prune import prune
 from voicemill.workflow.results_folder import drafts_in, prepare_results, why_rebuilt
 
 
@@ -97,6 +98,6 @@ def finish(project: Project, workflow: Any) -> None:
         from voicemill.workflow.summary import summarize  # brings numpy, which a dry run can do without
 
         corpus = Corpus.load(project.corpus_file)
-        project.prune(verdict.speaker for verdict in corpus.verdicts if verdict.selected)
+        prune(project, (verdict.speaker for verdict in corpus.verdicts if verdict.selected))
         summary = summarize(project, corpus, rules)
         print(f"\n{summary}\n", file=sys.stderr)

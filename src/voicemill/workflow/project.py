@@ -2,7 +2,6 @@
 
 import json
 import re
-import zlib
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -16,16 +15,14 @@ from voicemill.corpus.given import Given
 from voicemill.corpus.inventory import MIXED, Inventory, Source, slug
 from voicemill.corpus.layouts.listing import ReadyClip
 from voicemill.errors import VoicemillError, some
-from voicemill.files import digest, remove
 from voicemill.paths import NVIDIA_DEVICE
 from voicemill.training.base import base_of
 from voicemill.training.recipe import load_recipe
-from voicemill.training.records import CONFIG
 from voicemill.workflow.corrections import Corrections
+from voicemill.workflow.model_keys import model_key
 from voicemill.workflow.results_folder import check_results
 from voicemill.workflow.speakers import MIXED_FOLDER, TABLE, Speakers
 
-SAMPLE_BYTES = 1 << 20
 NUMBERS_ARE_LOST = (
     " Without found_speakers.json, the numbers are given anew. Take that one out of the config, and name or "
     "exclude the person in the report, which lasts."
@@ -169,7 +166,7 @@ class Project:
     def whisper_models(self) -> dict[str, str]:
         """The key that each model has in the results."""
         everyone = [self.settings, *self.settings.speakers.values()]
-        return {model: _model_key(model) for model in {own.transcribe.model for own in everyone}}
+        return {model: model_key(model) for model in {own.transcribe.model for own in everyone}}
 
     def whisper_model(self, key: str) -> str:
         return min(model for model, own in self.whisper_models.items() if own == key)
@@ -180,53 +177,15 @@ class Project:
 
     def overlap_params(self) -> dict[str, Any]:
         model = self.settings.diarize.overlap_model
-        return {"model": model, "content": model and _model_key(model)}
+        return {"model": model, "content": model and model_key(model)}
 
     def base_params(self) -> dict[str, Any]:
         """Only the espnet recipe's sizes bear on what is taken from a base."""
         recipe = self.recipe if self.settings.train.recipe == "espnet" else None
-        return {"base": self.base, "content": self.base and _model_key(self.base), "espnet_recipe": recipe}
+        return {"base": self.base, "content": self.base and model_key(self.base), "espnet_recipe": recipe}
 
     def transcribe_threads(self, cores: int) -> int:
         """One thread a job is the most efficient, but idle cores are not, and a GPU holds few models."""
         count = self.settings.select.count
         jobs = len(self.names) if count == "all" else min(count, len(self.names))
         return max(1, cores // min(max(1, jobs), 2 if NVIDIA_DEVICE.exists() else 16))
-
-    def prune(self, selected: Iterable[str]) -> None:
-        """Remove what was made from recordings that are gone, and the clips of speakers who left."""
-        wanted = {
-            self.work / "whisper": set(self.whisper_models.values()),
-            self.work / "speakers": set(self.names),
-            self.work / "corrected": set(filter(self.corrections.of_clips, self.names)),
-            self.work / "recordings": set(self.batches),
-            self.work / "voiceprints": set(self.speakers.folders if self.inventory.mixed else ()),
-            **{self.work / "recordings" / folder: set(batches) for folder, batches in self.batches.items()},
-        }
-        for parent, names in wanted.items():
-            for path in list(parent.glob("*")):
-                if path.name not in names:
-                    remove(path)
-        if not self.inventory.mixed and self.speakers.table.exists():
-            remove(self.results / "corpus" / "rttm")
-            remove(self.speakers.table)
-        # Users look into this folder, and may leave things there. Snakemake stamps the folders that it made.
-        kept = set(map(slug, selected))
-        for stamp in list(self.results.glob("corpus/wavs/*/.snakemake_timestamp")):
-            if stamp.parent.name not in kept:
-                remove(stamp.parent)
-
-
-def _model_key(model: str) -> str:
-    """A hub model goes by its name, and others by a sample of each file: training changes all weights."""
-    place = Path(model)
-    if not place.exists():
-        return digest(model)
-    beside = [f"{place.name}.json", *(["MODEL_CARD"] if place.suffix == ".onnx" else [CONFIG])]
-    files = place.glob("[!.]*") if place.is_dir() else [place, *map(place.with_name, beside)]
-    samples = []
-    for path in sorted(path for path in files if path.is_file()):
-        with path.open("rb") as file:
-            file.seek(max(0, path.stat().st_size // 2 - SAMPLE_BYTES))
-            samples.append(f"{path.name} {zlib.crc32(file.read(2 * SAMPLE_BYTES))}")
-    return digest(*samples)
