@@ -9,7 +9,7 @@ import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
 from voicemill.audio.levels import Samples
-from voicemill.corpus.people.records import Sound, Voice
+from voicemill.corpus.people.records import LEAST_SECONDS, Sound, Voice
 from voicemill.corpus.people.register import Hearing, Register
 from voicemill.corpus.people.sounds import NEVER, clusters, vectors_of
 
@@ -19,7 +19,6 @@ SAME_PERSON = 0.9
 SAME_PERSON_LATER = 0.82  # in one recording, but never in talk with each other: an intro, another take
 RIVAL_MARGIN = 0.03
 TALK_CHANGES, TALK_SECONDS = 4, 2  # two voices are two people if turns so long change between them so often
-LEAST_SECONDS = 15  # to be somebody new
 VOICES_AT_ONCE = 3000  # clustering takes the square of its input
 
 

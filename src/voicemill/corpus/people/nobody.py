@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from voicemill.corpus.people.match import LEAST_SECONDS
+from voicemill.corpus.people.records import LEAST_SECONDS
 from voicemill.corpus.records import CleanedBatch
 from voicemill.errors import VoicemillError, some
 

@@ -8,6 +8,8 @@ from voicemill.corpus.corrections import Correction
 from voicemill.corpus.records import Voiceprint
 from voicemill.files import Manifest
 
+LEAST_SECONDS = 15  # of clear speech, to be found as somebody new
+
 
 class Sound(Voiceprint):
     """A voice as one recording gives it."""
