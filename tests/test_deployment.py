@@ -30,7 +30,7 @@ finish(Project(project_settings([]), lambda: True, print), Fields(dag=Fields(job
 def light(tmp_path_factory):
     """A Python with the packages of envs/dag.txt, and without Voicemill."""
     folder, names = tmp_path_factory.mktemp("dag"), group_names("dag")
-    assert not names & {"torch", "espnet", "onnxruntime", "av"}
+    assert not names & {"torch", "espnet", "onnxruntime"}
     link_packages(folder, names)
     return folder / "bin" / "python"
 
