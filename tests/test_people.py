@@ -10,6 +10,7 @@ from voicemill.corpus.people.naming import find_people
 from voicemill.corpus.people.records import Sound, Voice, Voices
 from voicemill.corpus.people.register import RECORD, Register, load_register, restore_register
 from voicemill.corpus.people.rttm import Turn, label_by_turns, name_in, read_rttm, rttm_text
+from voicemill.corpus.people.turns import label_pieces
 
 
 def vector(seed, like=None, cosine=0.6):
@@ -187,6 +188,19 @@ def test_a_record_that_cannot_be_read_is_refused(tmp_path, text, message):
     (tmp_path / RECORD).write_text(text)
     with pytest.raises(VoicemillError, match=message):
         load_register(tmp_path)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_two_who_sound_alike_are_told_apart_in_quick_turns(seed):
+    rng = np.random.default_rng(seed)
+    pair = [PEOPLE["a"], vector(9, PEOPLE["a"], 0.85)]
+    talkers = rng.integers(2, size=90).tolist()
+    pieces = [(1.8 * n, 1.8 * n + 1.6) for n in range(len(talkers))]
+    moments = [vector([seed, n], pair[own], 0.86)[None] for n, own in enumerate(talkers)]
+    labels = label_pieces(pieces, moments)
+    assert len({(label, own) for label, own in zip(labels, talkers, strict=True) if label is not None}) == 2
+    assert len(set(labels) - {None}) == 2 and labels.count(None) < 10
+    assert set(label_pieces(pieces, [vector([seed, n], pair[0], 0.86)[None] for n in range(90)])) == {0}
 
 
 TURNS = [Turn(0.5, 3, "ann"), Turn(3, 7.25, "spk_1")]

@@ -14,6 +14,9 @@ PHRASE_SECONDS = 3  # of speech, which is enough to cluster by
 PHRASES_AT_ONCE = 600  # clustering takes the square of its input
 SAME_PHRASE = 0.55  # cosine of a piece to the phrase so far, under which someone else has begun
 SAME_VOICE = 0.92
+TWO_VOICES = 0.89  # the halves of a voice, parted where they differ most, are two people under this
+LEAST_HALF_SECONDS, CLEAR_PIECE_SECONDS = 10, 1.2
+MOST_ROUNDS = 3  # of parting
 LEAST_SECONDS = 6  # of a voice
 BLEND = 0.96  # a cluster so well explained by two larger ones is those two at once
 MOST_SHORTFALL = 0.15  # of a moment's likeness to its voice, under what is usual for a piece that long
@@ -26,15 +29,47 @@ def label_pieces(pieces: Sequence[Span], moments: Sequence[Samples]) -> list[int
     seconds = np.array([end - start for start, end in pieces])
     means = unit(np.array([own.mean(axis=0) for own in moments], np.float32).reshape(-1, 256))
     centres = _centres(list(_phrases(pieces, means)), means, seconds)
-    labels: list[int | None] = [None] * len(pieces)
+    for _ in range(MOST_ROUNDS):
+        labels = _refined(moments, means, seconds, centres)
+        voices = (np.array([own == n for own in labels]) for n in dict.fromkeys(labels) if n is not None)
+        parts = [_one_or_two(means[own], seconds[own]) for own in voices]
+        if all(len(own) == 1 for own in parts):
+            break
+        centres = np.concatenate(parts)
+    return labels
+
+
+def _refined(
+    moments: Sequence[Samples], means: Samples, seconds: np.ndarray, centres: Samples
+) -> list[int | None]:
+    labels: list[int | None] = []
     for _ in range(2):  # the second time, doubtful pieces no longer have a say in the centres
         if not len(centres):
-            return [None] * len(pieces)
+            return [None] * len(moments)
         labels = _assign(moments, seconds, centres)
         members = [np.array([own == n for own in labels]) for n in range(len(centres))]
         sums = [seconds[own] @ means[own] for own in members if seconds[own].sum() >= LEAST_SECONDS]
         centres = unit(np.array(sums, np.float32).reshape(-1, 256))
     return labels
+
+
+def _one_or_two(means: Samples, seconds: np.ndarray) -> Samples:
+    """A voice's centre, or two: in quick turns, phrases that hold both of a like pair make them one."""
+    whole = unit(seconds @ means)[None]
+    long = seconds >= CLEAR_PIECE_SECONDS
+    means, seconds = means[long], seconds[long]
+    if seconds.sum() < 2 * LEAST_HALF_SECONDS:
+        return whole
+    around = means - np.average(means, 0, seconds)
+    side = around @ np.linalg.svd(around * np.sqrt(seconds)[:, None], full_matrices=False)[2][0] > 0
+    for _ in range(3):
+        centres = unit(np.array([seconds[own] @ means[own] for own in (side, ~side)]))
+        side = means @ (centres[0] - centres[1]) > 0
+    halves = np.array([seconds[side].sum(), seconds[~side].sum()])
+    if halves.min() < LEAST_HALF_SECONDS:
+        return whole
+    first, second = stretched(centres, halves)
+    return centres if first @ second < TWO_VOICES else whole
 
 
 def _phrases(pieces: Sequence[Span], means: Samples) -> Iterator[list[int]]:
